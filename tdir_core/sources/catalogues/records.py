@@ -1,0 +1,61 @@
+"""What reading a catalogue gives."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from tdir_core.errors import TdirError
+from tdir_core.sources.dates import YearRange
+
+
+class UnreadableCatalogue(TdirError):
+    """A file that cannot be read as a catalogue at all. A fault in one row is a `Problem`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One record. A text that the catalogue does not give is empty.
+
+    `years` is only ever a date that somebody knew. Where a catalogue says that its date is a
+    model's (as TDIR's own exports do), the range is in `estimate`, and `years` is `None` or the
+    open-ended bound that the catalogue also gives.
+    """
+
+    number: int  # the line or spreadsheet row that the user sees; else the record's position
+    file: str = ""
+    address: str = ""
+    title: str = ""
+    date: str = ""
+    years: YearRange | None = None
+    creator: str = ""
+    collection: str = ""
+    institution: str = ""
+    rights: str = ""
+    record_url: str = ""
+    record_id: str = ""
+    restricted: bool = False
+    fields: dict[str, str] = field(default_factory=dict)
+    more_files: tuple[str, ...] = ()  # further scans of the same record
+    estimate: YearRange | None = None
+    estimate_accepted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something to tell the user: a malformed row, an unreadable date, a note on the file."""
+
+    kind: Literal["row", "date", "file"]
+    number: int | None  # as `Row.number`; None for the whole file
+    message: str
+
+    def __str__(self) -> str:
+        return self.message if self.number is None else f"Row {self.number}: {self.message}"
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    columns: Mapping[str, str]  # role -> the column that plays it
+    header: tuple[str, ...]
+    rows: Sequence[Row]
+    problems: Sequence[Problem] = ()
+    format: str = ""  # in words, such as "CSV (semicolons, Windows-1252)"
