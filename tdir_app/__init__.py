@@ -1,0 +1,1 @@
+"""The command line, the page, the HTTP API and the exports."""

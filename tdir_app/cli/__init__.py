@@ -1,0 +1,48 @@
+"""The `tdir` command. Each module here defines one subcommand, named after the file."""
+
+import importlib
+import io
+import pkgutil
+import sys
+from typing import Any
+
+import click
+
+from tdir_core.errors import TdirError
+
+
+class _Commands(click.Group):
+    """Imports only the command that was asked for, so that the quick ones start quickly."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        modules = (module.name for module in pkgutil.iter_modules(__path__))
+        return sorted(name.replace("_", "-") for name in modules if not name.startswith("_"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = importlib.import_module(f"{__name__}.{cmd_name.replace('-', '_')}")
+        command: click.Command = module.command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except TdirError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group("tdir", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="tdir")
+def main() -> None:
+    """Search a photograph archive by what is in it and when it is from.
+
+    \b
+    Example:
+      tdir index ~/scans --archive ~/my-archive --catalogue catalogue.xlsx
+      tdir serve --archive ~/my-archive
+    """
+    for stream in (sys.stdout, sys.stderr):
+        # A Windows console or pipe cannot spell every file name.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")

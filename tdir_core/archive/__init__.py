@@ -1,0 +1,1 @@
+"""An archive on disk: its store, indexing, search and dating."""

@@ -1,0 +1,180 @@
+-- The truth of an archive. docs/archive-format.md says what may change, and how.
+
+-- JSON values: the encoder, the active head, the remembered catalogue and settings.
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+-- The folders that photographs come from. Moving one changes one row.
+CREATE TABLE roots (id INTEGER PRIMARY KEY, path TEXT NOT NULL);
+
+CREATE TABLE photographs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused: links and lists hold it
+    root_id INTEGER REFERENCES roots,      -- NULL where there is only an address
+    file TEXT NOT NULL,                    -- relative to the root, with forward slashes
+    raw_file BLOB,                         -- the name's bytes, where they are not UTF-8
+    address TEXT,
+    digest TEXT NOT NULL,                  -- of the content
+    size INTEGER,
+    modified_ns INTEGER,
+    width INTEGER NOT NULL,                -- upright
+    height INTEGER NOT NULL,
+    damaged INTEGER NOT NULL DEFAULT 0,
+    missing INTEGER NOT NULL DEFAULT 0,    -- not found by the last run; still searchable
+    embedded TEXT,                         -- JSON: what XMP and IPTC say, in the file or beside it
+    objects_sought INTEGER NOT NULL DEFAULT 0,
+    restricted INTEGER NOT NULL DEFAULT 0  -- marked on the page; the catalogue's mark is in records
+);
+CREATE INDEX photographs_by_file ON photographs (file);
+CREATE INDEX photographs_by_digest ON photographs (digest);
+
+-- What is searched: each whole photograph (no category, no box) and each object found in it.
+CREATE TABLE entries (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- rows are added and deleted, never changed
+    photograph_id INTEGER NOT NULL REFERENCES photographs ON DELETE CASCADE,
+    category TEXT,
+    confidence REAL,
+    box_left REAL, box_top REAL, box_right REAL, box_bottom REAL,  -- fractions of the picture
+    features BLOB NOT NULL                 -- the encoder's unit vector, little-endian float16
+);
+CREATE INDEX entries_by_photograph ON entries (photograph_id, category);
+
+-- What the catalogue, or failing that the file itself, says of a photograph.
+CREATE TABLE records (
+    photograph_id INTEGER PRIMARY KEY REFERENCES photographs ON DELETE CASCADE,
+    title TEXT NOT NULL DEFAULT '',
+    date_text TEXT NOT NULL DEFAULT '',
+    year_from INTEGER,                     -- the strict range; NULL is an open end
+    year_to INTEGER,
+    approximate INTEGER NOT NULL DEFAULT 0,
+    date_source TEXT,                      -- catalogue, embedded, filename or accepted_estimate
+    creator TEXT NOT NULL DEFAULT '',
+    collection TEXT NOT NULL DEFAULT '',
+    institution TEXT NOT NULL DEFAULT '',
+    rights TEXT NOT NULL DEFAULT '',
+    record_url TEXT NOT NULL DEFAULT '',
+    item TEXT,                             -- shared by the scans of one catalogue record
+    is_back INTEGER NOT NULL DEFAULT 0,
+    restricted INTEGER NOT NULL DEFAULT 0,
+    fields TEXT NOT NULL DEFAULT '{}'      -- JSON: every column of the row, in order
+);
+CREATE INDEX records_by_item ON records (item) WHERE item IS NOT NULL;
+
+-- The archive's own heads. meta.head names the active one; without it the shipped head serves.
+CREATE TABLE heads (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    made_at TEXT NOT NULL,
+    report TEXT NOT NULL DEFAULT '{}',     -- JSON
+    weights BLOB NOT NULL                  -- safetensors
+);
+
+CREATE TABLE estimates (
+    photograph_id INTEGER PRIMARY KEY REFERENCES photographs ON DELETE CASCADE,
+    head TEXT NOT NULL,
+    year INTEGER NOT NULL,                 -- these three are narrowed by any known bounds
+    low INTEGER NOT NULL,
+    high INTEGER NOT NULL,
+    curve BLOB NOT NULL,                   -- float16 probability of each year, from the pixels alone
+    held_out_curve BLOB                    -- the same, from a model that never saw this date
+);
+
+-- Years that the archivist knows a whole folder or series to lie within.
+CREATE TABLE spans (
+    kind TEXT NOT NULL CHECK (kind IN ('folder', 'collection')),
+    name TEXT NOT NULL,
+    year_from INTEGER,
+    year_to INTEGER,
+    PRIMARY KEY (kind, name)
+);
+
+-- A log: undoing marks a row and deletes nothing.
+CREATE TABLE decisions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    batch INTEGER NOT NULL,                -- decisions made in one act are undone together
+    photograph_id INTEGER NOT NULL REFERENCES photographs ON DELETE CASCADE,
+    kind TEXT NOT NULL CHECK (kind IN ('typed', 'accepted', 'rejected', 'confirmed')),
+    date_text TEXT NOT NULL DEFAULT '',
+    year_from INTEGER,
+    year_to INTEGER,
+    approximate INTEGER NOT NULL DEFAULT 0,
+    made_by TEXT NOT NULL,
+    made_at TEXT NOT NULL,
+    reason TEXT NOT NULL DEFAULT '',
+    proposed_year INTEGER, proposed_low INTEGER, proposed_high INTEGER, proposed_by TEXT,
+    undone_at TEXT
+);
+CREATE INDEX decisions_by_photograph ON decisions (photograph_id);
+
+CREATE TABLE lists (
+    name TEXT NOT NULL,
+    photograph_id INTEGER NOT NULL REFERENCES photographs ON DELETE CASCADE,
+    PRIMARY KEY (name, photograph_id)
+);
+
+-- Each photograph's place on the map, in the plane and in space.
+CREATE TABLE layout (
+    photograph_id INTEGER PRIMARY KEY REFERENCES photographs ON DELETE CASCADE,
+    x REAL NOT NULL, y REAL NOT NULL,
+    x3 REAL NOT NULL, y3 REAL NOT NULL, z3 REAL NOT NULL
+);
+
+-- What people say of a date: the archivist's last typed one, else the record's. Either end may be
+-- open. Only these are ever trained or calibrated on.
+CREATE VIEW stated_dates AS
+SELECT p.id AS photograph_id,
+       iif(d.id IS NULL, r.date_text, d.date_text) AS date_text,
+       iif(d.id IS NULL, r.year_from, d.year_from) AS year_from,
+       iif(d.id IS NULL, r.year_to, d.year_to) AS year_to,
+       iif(d.id IS NULL, r.approximate, d.approximate) AS approximate,
+       iif(d.id IS NULL, r.date_source, 'archivist') AS date_source
+FROM photographs p
+LEFT JOIN records r ON r.photograph_id = p.id AND r.date_source IS NOT 'accepted_estimate'
+LEFT JOIN decisions d ON d.id = (
+    SELECT max(id) FROM decisions WHERE photograph_id = p.id AND kind = 'typed' AND undone_at IS NULL
+);
+
+-- The date that is shown, in the order of trust: stated and closed at both ends; an estimate
+-- accepted here; one accepted elsewhere and read back from an export; any other estimate.
+CREATE VIEW dates AS
+SELECT photograph_id, date_text, known,
+       iif(known, stated_from, coalesce(accepted_from, low)) AS year_from,
+       iif(known, stated_to, coalesce(accepted_to, high)) AS year_to,
+       iif(known, approximate, 0) AS approximate,
+       iif(known, (stated_from + stated_to) / 2, coalesce(accepted_year, year)) AS year,
+       iif(known, date_source, iif(accepted_from IS NULL, 'estimate', 'accepted_estimate'))
+           AS date_source,
+       iif(known, NULL, iif(accepted_from IS NULL, head, accepted_head)) AS head
+FROM (
+    SELECT s.photograph_id, s.date_text, s.approximate, s.date_source,
+           s.year_from AS stated_from, s.year_to AS stated_to,
+           s.year_from IS NOT NULL AND s.year_to IS NOT NULL AS known,
+           coalesce(d.year_from, r.year_from) AS accepted_from,
+           coalesce(d.year_to, r.year_to) AS accepted_to,
+           coalesce(d.proposed_year, (r.year_from + r.year_to) / 2) AS accepted_year,
+           d.proposed_by AS accepted_head,
+           e.year, e.low, e.high, e.head
+    FROM stated_dates s
+    LEFT JOIN estimates e ON e.photograph_id = s.photograph_id
+    LEFT JOIN records r ON r.photograph_id = s.photograph_id AND r.date_source = 'accepted_estimate'
+    LEFT JOIN decisions d ON d.kind = 'accepted' AND d.id = (
+        SELECT max(id) FROM decisions WHERE photograph_id = s.photograph_id AND undone_at IS NULL
+    )
+);
+
+-- The catalogue's words, by photograph id.
+CREATE VIRTUAL TABLE words USING fts5 (text, tokenize = 'unicode61 remove_diacritics 2');
+CREATE VIEW record_words AS
+SELECT photograph_id,
+       title || ' ' || creator || ' '
+           || coalesce((SELECT group_concat(value, ' ') FROM json_each(fields)), '') AS text
+FROM records;
+CREATE TRIGGER words_added AFTER INSERT ON records BEGIN
+    DELETE FROM words WHERE rowid = new.photograph_id;
+    INSERT INTO words (rowid, text) SELECT * FROM record_words WHERE photograph_id = new.photograph_id;
+END;
+CREATE TRIGGER words_changed AFTER UPDATE OF title, creator, fields ON records BEGIN
+    DELETE FROM words WHERE rowid = new.photograph_id;
+    INSERT INTO words (rowid, text) SELECT * FROM record_words WHERE photograph_id = new.photograph_id;
+END;
+CREATE TRIGGER words_removed AFTER DELETE ON records BEGIN
+    DELETE FROM words WHERE rowid = old.photograph_id;
+END;

@@ -1,0 +1,1 @@
+"""What an archive brings: pictures, folders, catalogues and date texts."""
