@@ -1,0 +1,1 @@
+"""The picture and text encoders, the object detector, and the runtimes that they run on."""

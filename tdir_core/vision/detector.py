@@ -1,0 +1,126 @@
+"""The detector: OWL-ViT finds the objects of a list of categories in a photograph."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tdir_core.arrays import Floats, unit
+from tdir_core.errors import TdirError
+from tdir_core.vision import runtimes
+from tdir_core.vision.boxes import Box, Detection, most_varied, without_duplicates
+from tdir_core.vision.categories import read_categories
+from tdir_core.vision.converted import converted_file
+from tdir_core.vision.devices import check_device
+from tdir_core.vision.towers import Lazy
+from tdir_core.vision.weights import model_folder
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from PIL.Image import Image
+
+__all__ = ["DETECTOR", "Box", "Detection", "Detector", "Selection", "load_detector"]
+
+DETECTOR = ("google/owlvit-base-patch32", "cbc355fb364588351c5d51c7f74465e8e7ec6f72")
+_PROMPTS = ("a photo of a {}", "a black and white photo of a {}")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which boxes become objects. Each costs an encoding."""
+
+    threshold: float = 0.12  # OWL-ViT's confidences are low: 0.3 is already sure
+    min_crop_pixels: int = 600  # the area of a box, in the picture as it is passed
+    max_objects: int = 4
+
+    def __post_init__(self) -> None:
+        if not 0 < self.threshold < 1:
+            raise TdirError(f"The threshold must lie between 0 and 1, not {self.threshold}.")
+        if self.min_crop_pixels < 0:
+            raise TdirError(f"The smallest crop cannot be {self.min_crop_pixels} pixels.")
+        if self.max_objects < 1:
+            raise TdirError(f"The most objects must be at least 1, not {self.max_objects}.")
+
+
+class Detector:
+    """Loads at its first use; any thread may call.
+
+    Its tower proposes, for each patch, d + 5 numbers: a direction whose product with a category's
+    vector is a logit, a shift to add to that, and a box as centre x, centre y, width and height.
+    """
+
+    def __init__(
+        self,
+        categories: Sequence[str],
+        device: str,
+        selection: Selection,
+        model: tuple[str, str] = DETECTOR,
+    ) -> None:
+        if not categories:
+            raise TdirError("The detector needs at least one category to look for.")
+        check_device(device)
+        self.categories = tuple(categories)
+        self.selection = selection
+        folder = Lazy(lambda: model_folder(*model))
+        self._queries = Lazy(lambda: category_vectors(folder(), self.categories))
+        self._tower = Lazy(lambda: runtimes.detector_tower(folder(), device))
+
+    def detect(self, images: Sequence[Image]) -> list[list[Detection]]:
+        """Each picture's objects, the most confident first. Pass several to use every core."""
+        if not images:
+            return []
+        proposals = self._tower()(images)
+        return [self.select(*pair) for pair in zip(proposals, images, strict=True)]
+
+    def select(self, proposals: Floats, image: Image) -> list[Detection]:
+        """The objects among one picture's proposals [patches, d + 5]."""
+        # Not `@`: BLAS would wake threads of its own, which then spin beside the inference threads.
+        logits = np.einsum("pd,cd->pc", proposals[:, :-5], self._queries()) + proposals[:, -5:-4]
+        confidences = (1 + np.tanh(logits.max(axis=1) / 2)) / 2
+        centres, sizes = proposals[:, -4:-2], proposals[:, -2:]
+        edges = np.hstack([centres - sizes / 2, centres + sizes / 2]).clip(0, 1)
+        found = [
+            Detection(
+                self.categories[logits[patch].argmax()],
+                float(confidences[patch]),
+                Box(*(round(float(edge), 4) for edge in edges[patch])),
+            )
+            for patch in np.flatnonzero(confidences >= self.selection.threshold)
+        ]
+        smallest = self.selection.min_crop_pixels / (image.width * image.height)
+        large = [detection for detection in found if detection.box.area > smallest]
+        return most_varied(without_duplicates(large), self.selection.max_objects)
+
+
+def load_detector(
+    categories: Sequence[str] | None = None,
+    device: str = "auto",
+    *,
+    threshold: float = Selection.threshold,
+    min_crop_pixels: int = Selection.min_crop_pixels,
+    max_objects: int = Selection.max_objects,
+) -> Detector:
+    """A detector for `categories`, by default the built-in list. Nothing is read until it is used."""
+    selection = Selection(threshold, min_crop_pixels, max_objects)
+    return Detector(read_categories() if categories is None else categories, device, selection)
+
+
+def category_vectors(folder: Path, categories: Sequence[str]) -> Floats:
+    """[categories, d], kept on disk so that the detector's text tower runs once for a list."""
+    texts = [prompt.format(category) for category in categories for prompt in _PROMPTS]
+
+    def write(file: Path) -> None:
+        from tdir_core.vision.torch_runtime import detector_queries
+
+        vectors = unit(detector_queries(folder, texts)).reshape(len(categories), len(_PROMPTS), -1)
+        with file.open("wb") as stream:
+            np.save(stream, unit(vectors.mean(axis=1)))
+
+    digest = hashlib.sha256("\n".join(texts).encode()).hexdigest()[:12]
+    vectors: Floats = np.load(converted_file(folder, f"categories-{digest}.npy", write))
+    return vectors

@@ -1,0 +1,129 @@
+"""Finding a model's files: in a folder, in the download cache, or on the Hugging Face Hub."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
+from tdir_core.arrays import Floats
+from tdir_core.errors import TdirError
+
+CARRIED_MODELS = "TDIR_MODELS"
+# Weights, settings and vocabularies; never a pickle.
+_FILES = ["*.safetensors", "*.json", "merges.txt", "spiece.model"]
+
+
+class ModelUnavailable(TdirError):
+    """A model is not on this computer and could not be fetched, or its files are unusable."""
+
+
+def model_folder(name: str, revision: str | None) -> Path:
+    """The folder that holds a model. The network is used only if the model is nowhere here."""
+    return local_folder(name, revision) or _download(name, revision)
+
+
+def local_folder(name: str, revision: str | None) -> Path | None:
+    """Where the model already is: `name` itself, under TDIR_MODELS, or in the download cache."""
+    if Path(name).is_dir():
+        return Path(name)
+    carried = os.environ.get(CARRIED_MODELS)
+    if carried and _is_complete(folder := Path(carried) / carried_name(name, revision)):
+        return folder
+
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        config = try_to_load_from_cache(name, "config.json", revision=revision or None)
+    except ValueError:
+        return None
+    if isinstance(config, str) and _is_complete(Path(config).parent):
+        return Path(config).parent
+    return None
+
+
+def carried_name(name: str, revision: str | None) -> str:
+    """The model's folder under TDIR_MODELS. It names the revision, so none can pass for another."""
+    return f"{name.replace('/', '--')}--{(revision or 'main')[:12]}"
+
+
+def read_settings(folder: Path, file: str = "config.json") -> dict[str, Any]:
+    """One of a model's JSON files."""
+    try:
+        return dict(json.loads((folder / file).read_text(encoding="utf-8")))
+    except (OSError, ValueError, TypeError) as error:
+        raise ModelUnavailable(
+            f"{folder / file} cannot be read as a model's file: {error}"
+        ) from error
+
+
+def _is_complete(folder: Path) -> bool:
+    """An interrupted download leaves some files and not others."""
+    if not (folder / "config.json").is_file() or not any(folder.glob("*.safetensors")):
+        return False
+    if "model_type" not in read_settings(folder):  # a timm model needs nothing else
+        return True
+    needs = [
+        ["preprocessor_config.json"],
+        ["tokenizer_config.json"],
+        ["tokenizer.json", "merges.txt", "spiece.model"],
+    ]
+    return all(any((folder / file).is_file() for file in either) for either in needs)
+
+
+def _download(name: str, revision: str | None) -> Path:
+    if Path(name).is_absolute() or name.startswith("."):
+        raise ModelUnavailable(f"The model folder {name} does not exist.")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import constants, snapshot_download
+
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    try:
+        folder = Path(snapshot_download(name, revision=revision or None, allow_patterns=_FILES))
+    except Exception as error:  # the Hub's client passes on its HTTP library's errors unwrapped
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+        raise ModelUnavailable(
+            f"The model {name} could not be downloaded ({cause}). Check the connection and the free "
+            "disk space, and try again. For a computer with no network, run `tdir models --to "
+            f"FOLDER` on one that has it, copy the folder across and set {CARRIED_MODELS} to it."
+        ) from error
+    if not _is_complete(folder):
+        raise ModelUnavailable(
+            f"{name} lacks safetensors weights or the files that go with them (see {folder})."
+        )
+    return folder
+
+
+class Weights:
+    """A model's tensors by name, as float32, each read from disk only when it is asked for."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        try:
+            files = [safe_open(file, "numpy") for file in sorted(folder.glob("*.safetensors"))]
+        except (OSError, SafetensorError) as error:
+            raise ModelUnavailable(
+                f"The weights in {folder} are damaged ({error}). Delete them and fetch them again."
+            ) from error
+        self._files = {name: file for file in files for name in file.keys()}  # noqa: SIM118
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._files
+
+    def __getitem__(self, name: str) -> Floats:
+        return np.asarray(self._file(name).get_tensor(name), np.float32)
+
+    def rows(self, name: str, numbers: Iterable[int]) -> Floats:
+        """Some rows of a table too large to hold, such as a vocabulary's."""
+        table = self._file(name).get_slice(name)
+        return np.concatenate([table[row : row + 1] for row in numbers], dtype=np.float32)
+
+    def _file(self, name: str) -> Any:
+        if name not in self._files:
+            raise ModelUnavailable(f"The model in {self._folder} lacks the weights {name}.")
+        return self._files[name]
