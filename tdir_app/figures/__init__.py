@@ -1,0 +1,1 @@
+"""Plotly figures. They know the core, and nothing of Gradio."""

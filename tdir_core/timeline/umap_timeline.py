@@ -1,0 +1,102 @@
+"""The UMAP timeline (section 3.3.1): the years unrolled onto a line, and pictures placed on it."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from tdir_core.arrays import Floats, Ints
+from tdir_core.progress import Progress, silent
+from tdir_core.timeline.cache import cache_file, recall, remember
+from tdir_core.timeline.line import nearest_years
+from tdir_core.timeline.metrics import measure_order
+from tdir_core.timeline.year_vectors import YearVectors
+
+TRIALS = 30
+_SEED = 0
+_MOST_NEIGHBOURS = 100
+_RANDOM_TRIALS = 8  # TPE models the objective only after these
+
+
+@dataclass(frozen=True)
+class UmapSettings:
+    """The defaults are the library's."""
+
+    neighbours: int = 15
+    min_dist: float = 0.1
+    start: str = "spectral"  # on a line points cannot pass each other, so the start matters
+
+
+@dataclass(frozen=True)
+class UmapTimeline:
+    reducer: Any
+    direction: int  # UMAP lays time out either way round; 1 or -1 makes it run forwards
+    years: Ints  # [Y]
+
+    @property
+    def positions(self) -> Floats:
+        """[Y], where each year lies on the line."""
+        return np.asarray(self.direction * self.reducer.embedding_[:, 0])
+
+    def date(self, pictures: Floats) -> Floats:
+        """[n, d] -> years [n]."""
+        places = self.direction * self.reducer.transform(pictures)[:, 0]
+        return nearest_years(places, self.positions, self.years)
+
+
+def fit_umap(prompts: YearVectors, dimensions: int, settings: UmapSettings) -> Any:
+    """A fitted `umap.UMAP`: `.embedding_` is [Y, dimensions], `.transform` places pictures."""
+    import umap
+
+    return umap.UMAP(
+        n_components=dimensions,
+        n_neighbors=min(settings.neighbours, len(prompts.years) - 1),
+        min_dist=settings.min_dist,
+        metric="cosine",
+        init=settings.start,
+        compatibility_layout=True,  # the algorithm as it was when the paper used it
+        random_state=_SEED,
+        n_jobs=1,
+    ).fit(prompts.vectors)
+
+
+def fit_umap_timeline(prompts: YearVectors, settings: UmapSettings) -> UmapTimeline:
+    reducer = fit_umap(prompts, 1, settings)
+    backwards = measure_order(reducer.embedding_[:, 0], prompts.years).rho < 0
+    return UmapTimeline(reducer, -1 if backwards else 1, prompts.years)
+
+
+def tune_umap(
+    prompts: YearVectors, trials: int = TRIALS, progress: Progress = silent
+) -> UmapSettings:
+    """The settings that TPE finds to order the years best, by Spearman's rho. Cached."""
+    file = cache_file("umap", prompts.vectors.tobytes(), prompts.years.tobytes(), str(trials))
+    if stored := recall(file):
+        return UmapSettings(**{name: value.item() for name, value in stored.items()})
+    best = _search(prompts, trials, progress)
+    remember(file, **asdict(best))
+    return best
+
+
+def _search(prompts: YearVectors, trials: int, progress: Progress) -> UmapSettings:
+    import optuna
+
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    sampler = optuna.samplers.TPESampler(seed=_SEED, n_startup_trials=_RANDOM_TRIALS)
+    study = optuna.create_study(direction="maximize", sampler=sampler)
+    most = min(_MOST_NEIGHBOURS, len(prompts.years) - 1)
+    # The defaults go first, so that tuning never ends worse than not tuning.
+    default = UmapSettings()
+    study.enqueue_trial(asdict(default) | {"neighbours": min(default.neighbours, most)})
+    for done in range(trials):
+        progress("Tuning UMAP", done, trials)
+        trial = study.ask()
+        settings = UmapSettings(
+            trial.suggest_int("neighbours", min(5, most), most),
+            trial.suggest_float("min_dist", 0.0, 1.0),
+            trial.suggest_categorical("start", ["spectral", "pca"]),
+        )
+        timeline = fit_umap_timeline(prompts, settings)
+        study.tell(trial, measure_order(timeline.positions, prompts.years).rho)
+    progress("Tuning UMAP", trials, trials)
+    return UmapSettings(**study.best_params)
