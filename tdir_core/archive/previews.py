@@ -1,0 +1,118 @@
+"""A photograph's thumbnail and large preview, by id, made again whenever they are lacking."""
+
+import io
+import os
+import re
+import sqlite3
+import time
+from pathlib import Path
+
+from PIL import Image
+
+from tdir_core.archive.store import Store
+from tdir_core.sources.addresses import HURRIED, Unreachable, cached_file, fetch_picture
+from tdir_core.sources.pictures import UnreadablePicture, load_picture
+from tdir_core.sources.whole_files import written_whole
+
+THUMBNAIL_SIDE = 400
+PREVIEW_SIDE = 1536
+_SIDES = {"thumbnails": THUMBNAIL_SIDE, "previews": PREVIEW_SIDE}
+_RETRY_SECONDS = 300
+
+_failed_at: dict[str, float] = {}
+
+
+def thumbnail(store: Store, photograph_id: int) -> Path | None:
+    """A small upright JPEG, or None if there is none and the photograph is out of reach."""
+    return _reduced(store, photograph_id, "thumbnails")
+
+
+def preview(store: Store, photograph_id: int) -> Path | None:
+    """A large upright JPEG; the thumbnail while the photograph is out of reach."""
+    return _reduced(store, photograph_id, "previews") or thumbnail(store, photograph_id)
+
+
+def original(store: Store, photograph_id: int, *, fetch: bool = True) -> Path | None:
+    """The photograph's own file: in its folder, else in the cache, else fetched into the cache."""
+    row = _row(store, photograph_id)
+    if row is None:
+        return None
+    if row["root"] is not None:
+        path = path_on_disk(row["root"], row["file"], row["raw_file"])
+        # Another photograph may have taken the name of a missing one.
+        if os.path.isfile(path) and not (row["missing"] and path.stat().st_size != row["size"]):
+            return path
+    if not (address := row["address"]):
+        return None
+    if (cached := cached_file(address)).exists():
+        return cached
+    if not fetch or time.monotonic() - _failed_at.get(address, -_RETRY_SECONDS) < _RETRY_SECONDS:
+        return None
+    try:
+        return fetch_picture(address, HURRIED)
+    except (Unreachable, OSError):
+        _failed_at[address] = time.monotonic()
+        return None
+
+
+def path_on_disk(root: str | Path, file: str, raw_file: bytes | None) -> Path:
+    return Path(root, file if raw_file is None else os.fsdecode(raw_file))
+
+
+def as_jpeg(image: Image.Image, side: int) -> bytes:
+    image = image.copy()
+    image.thumbnail((side, side))
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=82)
+    return buffer.getvalue()
+
+
+def keep_thumbnail(store: Store, digest: str, jpeg: bytes) -> None:
+    with written_whole(_place(store, "thumbnails", digest)) as file:
+        file.write(jpeg)
+
+
+def discard(store: Store, digest: str) -> None:
+    """Delete the reductions of this content, unless some photograph still has it."""
+    if not store.db.execute("SELECT 1 FROM photographs WHERE digest = ?", (digest,)).fetchone():
+        for kind in _SIDES:
+            _place(store, kind, digest).unlink(missing_ok=True)
+
+
+def _place(store: Store, kind: str, digest: str) -> Path:
+    """Named by content: copies share one, and a changed file never shows its old self."""
+    name = re.sub(r"\W", "_", digest)
+    return store.folder / kind / name[:2] / f"{name}.jpg"
+
+
+def _row(store: Store, photograph_id: int) -> sqlite3.Row | None:
+    row: sqlite3.Row | None = store.db.execute(
+        "SELECT r.path AS root, file, raw_file, address, digest, size, missing "
+        "FROM photographs p LEFT JOIN roots r ON r.id = p.root_id WHERE p.id = ?",
+        (int(photograph_id),),
+    ).fetchone()
+    return row
+
+
+def _reduced(store: Store, photograph_id: int, kind: str) -> Path | None:
+    row = _row(store, photograph_id)
+    if row is None:
+        return None
+    place = _place(store, kind, row["digest"])
+    if place.exists() and place.stat().st_size:  # a power cut can leave an empty file
+        return place
+    source = original(store, photograph_id)
+    if source is None:
+        return None
+    try:
+        jpeg = as_jpeg(load_picture(source, _SIDES[kind]).image, _SIDES[kind])
+        with written_whole(place) as file:
+            file.write(jpeg)
+    except UnreadablePicture:
+        if row["address"] and source == cached_file(row["address"]):  # an error page, most likely
+            source.unlink(missing_ok=True)
+            _failed_at[row["address"]] = time.monotonic()
+        return None
+    except OSError:  # a full or read-only disk costs the picture, not the search
+        return None
+    return place

@@ -1,0 +1,133 @@
+"""Walk a folder of photographs as it really is: litter, links, odd names and all."""
+
+import os
+import unicodedata
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from tdir_core.sources.pictures.formats import HEADER_BYTES, format_of
+
+_PICTURES = frozenset(
+    "jpg jpeg jpe jfif jif mpo tif tiff ptif png webp gif bmp jp2 j2k jpf jpx heic heif hif avif "
+    "psd pbm pgm ppm pnm".split()
+)
+# Pictures to their owner, so they are reported rather than passed over in silence.
+_NOT_READ = frozenset("pdf dng cr2 cr3 nef arw orf raf rw2 pef iiq 3fr jxl pcd psb djvu".split())
+_LITTER = frozenset(
+    {"@eaDir", "@Recycle", "#recycle", "#snapshot", "$RECYCLE.BIN", "__MACOSX", "lost+found"}
+    | {"System Volume Information"}
+)
+
+
+class FoundFile(NamedTuple):
+    """A picture file. `path` is relative, with forward slashes, spelt as on the disk."""
+
+    path: str
+    size: int
+    modified_ns: int
+    sidecar: str | None = None
+    sidecar_modified_ns: int = 0
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Something that was found and could not be indexed."""
+
+    file: str
+    reason: str
+
+
+def readable_name(path: str) -> str:
+    """A name to show, store and match: composed accents, and always valid Unicode."""
+    if path.isascii():
+        return path
+    return unicodedata.normalize("NFC", "/".join(map(_decoded, path.split("/"))))
+
+
+def _decoded(name: str) -> str:
+    raw = os.fsencode(name)
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:  # most often written by an old Windows
+        return raw.decode("cp1252", errors="backslashreplace")
+
+
+def walk_pictures(root: Path, stop_at: str | None = None) -> Iterator[FoundFile | Skipped]:
+    """Every picture under `root`, in a fixed order, holding one folder's listing at a time.
+
+    Links are followed, last, so that a folder goes by its own name where it has one.
+    A subfolder that holds a file named `stop_at` is left out.
+    """
+    visited: set[str] = set()
+    folders, links = [""], deque[str]()
+    while folders or links:
+        prefix = folders.pop() if folders else links.popleft()
+        folder = os.path.realpath(os.path.join(root, prefix))
+        if folder in visited or (prefix and Path(os.path.realpath(root)).is_relative_to(folder)):
+            yield _skip(prefix, "this link leads back to a folder that is read already")
+            continue
+        visited.add(folder)
+        try:
+            with os.scandir(folder) as listing:
+                entries = {entry.name: entry for entry in listing}
+        except OSError as error:
+            yield _skip(prefix, f"the folder cannot be read ({error.strerror})")
+            continue
+        if prefix and stop_at in entries:
+            continue
+        sidecars = {name.lower(): entries[name] for name in entries if name[-4:].lower() == ".xmp"}
+        subfolders = []
+        for name in sorted(entries):
+            if name[0] == "." or name in _LITTER:
+                continue
+            entry = entries[name]
+            try:
+                if not entry.is_dir():
+                    if found := _examine(entry, prefix, sidecars):
+                        yield found
+                elif entry.is_symlink():
+                    links.append(f"{prefix}{name}/")
+                else:
+                    subfolders.append(f"{prefix}{name}/")
+            except OSError as error:
+                if entry.is_symlink() and not os.path.exists(entry):
+                    yield _skip(prefix + name, "this link leads nowhere")
+                else:
+                    yield _skip(prefix + name, f"the file cannot be read ({error.strerror})")
+        folders.extend(reversed(subfolders))
+
+
+def _examine(
+    entry: os.DirEntry[str], prefix: str, sidecars: dict[str, os.DirEntry[str]]
+) -> FoundFile | Skipped | None:
+    name = entry.name
+    stem, dot, extension = name.lower().rpartition(".")
+    if dot and extension in _NOT_READ:
+        return _skip(prefix + name, f"{extension.upper()} is not read; export it as TIFF or JPEG")
+    if not (dot and extension in _PICTURES):
+        if entry.is_symlink():
+            entry.stat()  # raises for a link that leads nowhere
+        # Old Macs wrote no extension, and accession numbers such as 1987.12.3 only seem to have one.
+        if (dot and extension.isalpha()) or not _begins_like_a_picture(entry):
+            return None
+    status = entry.stat()
+    if sidecars:
+        sidecar = sidecars.get(f"{name.lower()}.xmp") or sidecars.get(f"{stem}.xmp")
+        if sidecar and sidecar.is_file():
+            beside = prefix + sidecar.name, sidecar.stat().st_mtime_ns
+            return FoundFile(prefix + name, status.st_size, status.st_mtime_ns, *beside)
+    return FoundFile(prefix + name, status.st_size, status.st_mtime_ns)
+
+
+def _begins_like_a_picture(entry: os.DirEntry[str]) -> bool:
+    if not entry.is_file():
+        return False
+    with open(entry, "rb") as file:
+        return format_of(file.read(HEADER_BYTES)) is not None
+
+
+def _skip(path: str, reason: str) -> Skipped:
+    return Skipped(readable_name(path.rstrip("/") or "."), reason)
