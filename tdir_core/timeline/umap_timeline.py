@@ -92,7 +92,7 @@ def _search(prompts: YearVectors, trials: int, progress: Progress) -> UmapSettin
         progress("Tuning UMAP", done, trials)
         trial = study.ask()
         settings = UmapSettings(
-            trial.suggest_int("neighbours", min(5, most), most),
+            trial.suggest_int("neighbours", min(5, most), most, log=True),
             trial.suggest_float("min_dist", 0.0, 1.0),
             trial.suggest_categorical("start", ["spectral", "pca"]),
         )

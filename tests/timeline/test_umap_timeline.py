@@ -11,7 +11,7 @@ from tdir_core.timeline.umap_timeline import UmapSettings, fit_umap_timeline, tu
 
 def test_tuning_unrolls_a_spiral_and_is_remembered(spiral):
     steps = []
-    settings = tune_umap(spiral, trials=4, progress=lambda *step: steps.append(step))
+    settings = tune_umap(spiral, trials=12, progress=lambda *step: steps.append(step))
     timeline = fit_umap_timeline(spiral, settings)
     untuned = fit_umap_timeline(spiral, UmapSettings())
     rho = measure_order(timeline.positions, spiral.years).rho
@@ -20,8 +20,8 @@ def test_tuning_unrolls_a_spiral_and_is_remembered(spiral):
     pictures = unit(spiral.vectors + np.random.default_rng(0).normal(0, 0.01, (60, 32)))
     assert np.abs(timeline.date(pictures.astype(np.float32)) - spiral.years).mean() < 4
 
-    assert tune_umap(spiral, trials=4, progress=lambda *step: steps.append(step)) == settings
-    assert steps == [("Tuning UMAP", done, 4) for done in range(5)]
+    assert tune_umap(spiral, trials=12, progress=lambda *step: steps.append(step)) == settings
+    assert steps == [("Tuning UMAP", done, 12) for done in range(13)]
 
 
 def test_the_command_reports_and_draws_each_line(spiral, tmp_path):
