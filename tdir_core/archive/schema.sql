@@ -11,6 +11,7 @@ CREATE TABLE photographs (
     root_id INTEGER REFERENCES roots,      -- NULL where there is only an address
     file TEXT NOT NULL,                    -- relative to the root, with forward slashes
     raw_file BLOB,                         -- the name's bytes, where they are not UTF-8
+    former_file TEXT,                      -- before a rename; the catalogue may still use it
     address TEXT,
     digest TEXT NOT NULL,                  -- of the content
     size INTEGER,
