@@ -1,0 +1,205 @@
+"""Reads a date text.
+
+    text   = clause {";" clause}
+    clause = range {("," | "or" | "and") range}
+    range  = [term] ["to" [term]]
+    term   = {about | before | early | second half | month | day ...} anchor
+    anchor = year | decade | century | era
+
+Modifiers may stand on either side of their anchor, as the eight languages differ.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+from itertools import groupby
+
+from tdir_core.sources.dates.habits import SERIAL, Habits
+from tdir_core.sources.dates.senses import settle
+from tdir_core.sources.dates.terms import ANCHORS, NUMBERS, read_term
+from tdir_core.sources.dates.tokens import NotADate, Token, tokenize
+from tdir_core.sources.dates.vocabulary import Kind
+from tdir_core.sources.dates.year_range import UnreadableDate, YearRange
+
+MAX_DATE_LENGTH = 300
+_EARLIEST_YEAR = 1000
+_JOINTS = (Kind.TO, Kind.WEAK_TO, Kind.OR, Kind.COMMA)  # the strongest first
+_INCLUSIVE = {Kind.BEFORE: Kind.NOT_AFTER, Kind.AFTER: Kind.NOT_BEFORE}
+_NO_HABITS = Habits()
+
+
+def read_date(text: str, habits: Habits = _NO_HABITS) -> YearRange | None:
+    """The years that a text means, or None if it is empty or says "undated".
+
+    >>> read_date("ca. 1920s - early 1930s")
+    YearRange(year_from=1920, year_to=1933, approximate=True)
+
+    Raises `UnreadableDate` for a text that is not understood or could mean two things.
+    """
+    try:
+        years = _read(text.strip(), habits)
+    except NotADate as reason:
+        raise UnreadableDate(text, str(reason)) from None
+    if years is not None:
+        ends = [year for year in (years.year_from, years.year_to) if year is not None]
+        if not ends or ends[0] < _EARLIEST_YEAR:
+            raise UnreadableDate(text, "it has no year")
+        if ends[0] > date.today().year or ends[-1] > 2099:
+            raise UnreadableDate(text, "it is in the future")
+    return years
+
+
+def read_dates(texts: Iterable[str]) -> dict[str, YearRange | UnreadableDate | None]:
+    """Every distinct text of a column, each read in the light of the others."""
+    distinct = set(texts)
+    habits = Habits.of_column([text for text in distinct if 0 < len(text) <= MAX_DATE_LENGTH])
+    readings: dict[str, YearRange | UnreadableDate | None] = {}
+    for text in distinct:
+        try:
+            readings[text] = read_date(text, habits)
+        except UnreadableDate as error:
+            readings[text] = error.with_traceback(None)
+    return readings
+
+
+def _read(text: str, habits: Habits) -> YearRange | None:
+    if len(text) > MAX_DATE_LENGTH:
+        raise NotADate(f"it is longer than {MAX_DATE_LENGTH} characters")
+    if (serial := SERIAL.fullmatch(text)) and serial[1] != "9999":
+        year = habits.year_of_serial(int(serial[1]))
+        return YearRange(year, year)
+    tokens = _without_remarks(tokenize(text))
+    kinds = [token.kind for token in tokens]
+    if Kind.CORRECTION in kinds:
+        tokens = tokens[kinds.index(Kind.CORRECTION) + 1 :]
+    if Kind.REPRINT in kinds:
+        return _original(tokens, habits)
+    return _combine(
+        [part for clause in _split(tokens, Kind.STOP) for part in _clause(clause, habits)]
+    )
+
+
+def _without_remarks(tokens: list[Token]) -> list[Token]:
+    """Drops a remark in words after a date, as in "1925 (written on the back)"."""
+    unknown = next((i for i, token in enumerate(tokens) if token.kind is Kind.UNKNOWN), None)
+    if unknown is None:
+        return tokens
+    start = max((i for i in range(unknown) if tokens[i].kind is Kind.COMMA), default=0)
+    weighty = {*ANCHORS, *NUMBERS, *_INCLUSIVE, *_INCLUSIVE.values(), Kind.REPRINT}
+    closed = tokens[-1].kind is Kind.COMMA
+    if not start or not closed or any(token.kind in weighty for token in tokens[start:]):
+        raise NotADate(f'"{tokens[unknown].text}" is not a word of a date')
+    return tokens[:start] + [token for token in tokens[start:] if token.kind is Kind.ABOUT]
+
+
+def _original(tokens: list[Token], habits: Habits) -> YearRange | None:
+    """Of the dates in "1938, printed 1950s", the photograph's is the earliest."""
+    dates = [
+        part
+        for clause in _split(tokens, Kind.STOP, Kind.REPRINT)
+        if any(token.kind in ANCHORS for token in clause)
+        for part in _clause(clause, habits)
+    ]
+    if not dates or tokens[0].kind is Kind.UNDATED:
+        return None
+    copy = next((i for i, t in enumerate(tokens) if t.kind is Kind.REPRINT and t.value), None)
+    if copy is not None and len(dates) == 1:
+        dated_before = any(token.kind in ANCHORS for token in tokens[:copy])
+        if not dated_before or not any(token.kind is Kind.AFTER for token in tokens[copy:]):
+            raise NotADate("it dates a copy, not the photograph")
+    return min(dates, key=lambda years: years.year_from or 0)
+
+
+def _split(tokens: Sequence[Token], *kinds: Kind) -> Iterator[list[Token]]:
+    for is_separator, run in groupby(tokens, lambda token: token.kind in kinds):
+        if not is_separator:
+            yield list(run)
+
+
+def _clause(tokens: list[Token], habits: Habits) -> list[YearRange]:
+    """The ranges that a clause lists; none if it says "undated"."""
+    tokens = settle([token for token in tokens if token.kind is not Kind.UNDATED], habits)
+    if not any(token.kind in ANCHORS for token in tokens):
+        if any(
+            token.kind not in (*_JOINTS, Kind.ABOUT) and token[:2] != (Kind.NUMBER, 0)
+            for token in tokens
+        ):
+            raise NotADate("it has no year")
+        return []
+    ranges: list[YearRange] = []
+    for joint, term in _terms(tokens):
+        earlier = (ranges[-1].year_to or ranges[-1].year_from) if ranges else None
+        years = read_term(term, habits, earlier)
+        if joint is Kind.COMMA or not ranges:
+            ranges.append(years)
+        elif joint is Kind.OR and years.closed and ranges[-1].closed:
+            ranges[-1] = _hull([ranges[-1], years])
+        elif joint is Kind.OR:
+            ranges.append(years)
+        else:
+            ranges[-1] = _from_to(ranges[-1], years)
+    bare = [token.kind for token in tokens if token.kind not in (Kind.COMMA, Kind.ABOUT)]
+    if bare[0] is Kind.TO:
+        ranges[0] = replace(ranges[0], year_from=None)
+    if bare[-1] is Kind.TO:
+        ranges[-1] = replace(ranges[-1], year_to=None)
+    return ranges
+
+
+def _terms(tokens: list[Token]) -> list[tuple[Kind, list[Token]]]:
+    """Gives each anchor the tokens that describe it, and the joint that ties it to the last."""
+    places = [index for index, token in enumerate(tokens) if token.kind in ANCHORS]
+    tail = tokens[places[-1] + 1 :]
+    trailing_parts = any(token.kind in (Kind.THIRD, Kind.FRACTION) for token in tail)
+    terms = [(Kind.COMMA, tokens[: places[0] + 1])]
+    for previous, place in zip(places, places[1:], strict=False):
+        between = tokens[previous + 1 : place]
+        kinds = [token.kind for token in between]
+        joints = [index for index, kind in enumerate(kinds) if kind in _JOINTS]
+        # "sec. XIX, fine - sec. XX, inizio" describes each anchor after it.
+        cut = (joints[-1] if trailing_parts else joints[0]) if joints else 0
+        terms[-1][1].extend(between[:cut])
+        joint = next((kind for kind in _JOINTS if kind in kinds[cut : _run_end(kinds, cut)]), None)
+        terms.append((joint or Kind.COMMA, [*between[cut:], tokens[place]]))
+    if any(token.kind is Kind.OR for token in tail):  # "1920 or earlier" includes 1920
+        tail = [Token(_INCLUSIVE.get(token.kind, token.kind), token.value) for token in tail]
+    terms[-1][1].extend(tail)
+    return [(joint, [t for t in term if t.kind not in _JOINTS]) for joint, term in terms]
+
+
+def _run_end(kinds: list[Kind], start: int) -> int:
+    skipped = (*_JOINTS, Kind.ABOUT)
+    return next((i for i in range(start, len(kinds)) if kinds[i] not in skipped), len(kinds))
+
+
+def _from_to(start: YearRange, end: YearRange) -> YearRange:
+    first = start.year_from
+    if first is not None and (end.year_to or first) < first:
+        raise NotADate("it ends before it begins")
+    return YearRange(first, end.year_to, start.approximate or end.approximate)
+
+
+def _hull(ranges: Sequence[YearRange]) -> YearRange:
+    years = [year for each in ranges for year in (each.year_from, each.year_to) if year is not None]
+    return YearRange(min(years), max(years), any(each.approximate for each in ranges))
+
+
+def _combine(ranges: list[YearRange]) -> YearRange | None:
+    """Listed dates are spanned; a wider one around another only files it ("1930s; 1936")."""
+    if len(ranges) < 2:
+        return ranges[0] if ranges else None
+    closed = [each for each in ranges if each.closed]
+    bounds = [each for each in ranges if not each.closed]
+    narrowest = [a for a in closed if not any(_strictly_holds(a, b) for b in closed)]
+    if narrowest:
+        bounds.append(_hull(narrowest))
+    first = max((each.year_from for each in bounds if each.year_from is not None), default=None)
+    last = min((each.year_to for each in bounds if each.year_to is not None), default=None)
+    if first is not None and last is not None and last < first:
+        raise NotADate("its parts contradict each other")
+    return YearRange(first, last, any(each.approximate for each in bounds))
+
+
+def _strictly_holds(outer: YearRange, inner: YearRange) -> bool:
+    ends = [(each.year_from, each.year_to) for each in (_hull([outer, inner]), outer, inner)]
+    return ends[0] == ends[1] != ends[2]

@@ -1,0 +1,118 @@
+"""One date with what describes it: "before the late 1950s", "2. Hälfte 19. Jh."."""
+
+from collections.abc import Sequence
+
+from tdir_core.sources.dates.habits import Habits
+from tdir_core.sources.dates.tokens import NotADate, Token
+from tdir_core.sources.dates.vocabulary import ERAS, Kind
+from tdir_core.sources.dates.year_range import YearRange
+
+ANCHORS = frozenset(
+    {
+        *(Kind.YEAR, Kind.DECADE, Kind.CENTURY, Kind.HUNDREDS),
+        *(Kind.SHORT_YEAR, Kind.SHORT_DECADE, Kind.ERA, Kind.TURN),
+    }
+)
+NUMBERS = frozenset({Kind.NUMBER, Kind.ORDINAL})
+_THIRDS = {10: ((0, 3), (4, 6), (7, 9)), 100: ((0, 33), (34, 66), (67, 99))}
+
+
+def read_term(tokens: Sequence[Token], habits: Habits, earlier: int | None) -> YearRange:
+    """The years of tokens with one anchor. `earlier` is the year before it in the same text."""
+    kinds = {token.kind for token in tokens}
+    tokens, shares = _take_fractions(tokens)
+    thirds = [token.value for token in tokens if token.kind is Kind.THIRD]
+    anchor = next(token for token in tokens if token.kind in ANCHORS)
+    first, last = _span(anchor, thirds, bool(shares), habits, earlier)
+    length = last - first + 1
+    _check_numbers(tokens, length)
+
+    if length in _THIRDS and (thirds or shares):
+        parts = [_THIRDS[length][third] for third in thirds]
+        parts += [_share(index, count, length) for index, count in shares]
+        first, last = first + min(parts)[0], first + max(end for _, end in parts)
+    margin = sum(token.value for token in tokens if token.kind is Kind.MARGIN)
+    first, last = first - margin, last + margin
+
+    about = bool(kinds & {Kind.ABOUT, Kind.TURN})
+    if kinds & {Kind.BEFORE, Kind.NOT_AFTER} and kinds & {Kind.AFTER, Kind.NOT_BEFORE}:
+        raise NotADate("it says both before and after")
+    if Kind.BEFORE in kinds:
+        inside_year = length == 1 and bool(kinds & {Kind.MONTH, Kind.SEASON, Kind.THIRD, *NUMBERS})
+        return YearRange(None, first if inside_year else first - 1, about)
+    if Kind.AFTER in kinds:
+        # "After 1945" is how catalogues say "from some day in 1945 on".
+        return YearRange(last + 1 if length in _THIRDS else last, None, about)
+    return YearRange(
+        None if Kind.NOT_AFTER in kinds else first,
+        None if Kind.NOT_BEFORE in kinds else last,
+        about,
+    )
+
+
+def _span(
+    anchor: Token, thirds: list[int], divided: bool, habits: Habits, earlier: int | None
+) -> tuple[int, int]:
+    kind, year = anchor.kind, anchor.value
+    if kind is Kind.ERA:
+        return ERAS[year]
+    if kind is Kind.TURN:
+        return year or 1900, year or 1900
+    if kind in (Kind.SHORT_YEAR, Kind.SHORT_DECADE):
+        if earlier is not None:
+            year = earlier - earlier % 100 + year
+            year += 100 * (year < earlier - earlier % 10 and earlier % 100 >= 80)
+        elif kind is Kind.SHORT_DECADE and year:
+            # "The twenties" are the 1920s to everyone who catalogues photographs.
+            year = habits.full_year(year, usual=1900 + year)
+        else:
+            year = habits.full_year(year)
+    if kind is Kind.HUNDREDS:
+        kind = _hundreds(year, thirds, divided, habits)
+    elif kind is Kind.YEAR and thirds and (year == 1800 or (year, thirds) == (1900, [0])):
+        kind = Kind.CENTURY  # "fine 1800", "principios de 1900"
+    lengths = {Kind.CENTURY: 100, Kind.DECADE: 10, Kind.SHORT_DECADE: 10}
+    return year, year + lengths.get(kind, 1) - 1
+
+
+def _hundreds(year: int, thirds: list[int], divided: bool, habits: Habits) -> Kind:
+    if year != 1900:
+        return Kind.CENTURY if year < 1900 else Kind.DECADE
+    if thirds or divided:
+        return Kind.CENTURY
+    if habits.writes_decades or habits.writes_centuries:
+        return Kind.DECADE if habits.writes_decades else Kind.CENTURY
+    raise NotADate("it could be a decade or a century; write 1900-1909 or 1900-1999")
+
+
+def _take_fractions(tokens: Sequence[Token]) -> tuple[list[Token], list[tuple[int, int]]]:
+    """Takes out "second half" and "first or second quarter", as (which, of how many)."""
+    rest: list[Token] = []
+    shares: list[tuple[int, int]] = []
+    for token in tokens:
+        if token.kind is not Kind.FRACTION:
+            rest.append(token)
+        elif not rest or rest[-1].kind not in NUMBERS:
+            if token.value != 2:
+                raise NotADate("it does not say which part")
+            rest.append(Token(Kind.THIRD, 1))  # "metà Novecento" is the middle
+        while token.kind is Kind.FRACTION and rest and rest[-1].kind in NUMBERS:
+            which = rest.pop().value
+            if not (which == -1 or 1 <= which <= token.value):
+                raise NotADate("there is no such part")
+            shares.append((token.value - 1 if which == -1 else which - 1, token.value))
+    return rest, shares
+
+
+def _share(index: int, count: int, length: int) -> tuple[int, int]:
+    if count == 3:
+        return _THIRDS[length][index]
+    return index * length // count, -(-(index + 1) * length // count) - 1
+
+
+def _check_numbers(tokens: Sequence[Token], length: int) -> None:
+    """Numbers beside a year must be able to be its days and months."""
+    numbers = [token.value for token in tokens if token.kind in NUMBERS]
+    has_month = any(token.kind is Kind.MONTH for token in tokens)
+    if numbers and (length > 1 or max(numbers) > 31 or not (has_month or min(numbers) <= 12)):
+        raise NotADate(f"the number {max(numbers)} is neither a day, a month nor a year")

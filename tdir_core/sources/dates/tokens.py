@@ -1,0 +1,226 @@
+"""Cuts a date text into tokens: numeric shapes by pattern, words by the vocabulary."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from tdir_core.sources.dates.vocabulary import WORDS, Kind
+
+
+class Token(NamedTuple):
+    kind: Kind
+    value: int = 0
+    text: str = ""
+
+
+class NotADate(Exception):
+    """Carries the reason up to `read_date`, which knows the whole text."""
+
+
+HYPHEN, DASH, SLASH = map(ord, "-–/")
+_PUNCTUATION = str.maketrans(
+    dict.fromkeys("‘’‚‛´`′ʼ", "'")
+    | dict.fromkeys("‐‑−", "-")
+    | dict.fromkeys("‒—―→", "–")
+    | dict.fromkeys('"“”„«»\u200b\u200e\u200f\ufeff\u00ad', "")
+    | {"\\": "/", "\n": ";", "©": " copyright ", "°": "o", "≈": "~", "≤": "<=", "≥": ">="}
+)
+_ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx xxi".split()
+_WORD = re.compile(r"[a-z]+|\d+")
+_NEXT_WORD = re.compile(r"[\s.'/-]*([a-z]+|\d+)")
+_LONGEST_PHRASE = 4
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, with one kind of apostrophe and of dash."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKD", text.translate(_PUNCTUATION))
+        text = "".join(letter for letter in text if not unicodedata.combining(letter))
+    return text.translate(_PUNCTUATION).casefold().strip()
+
+
+@cache
+def _phrases() -> dict[tuple[str, ...], Token]:
+    return {
+        tuple(_WORD.findall(fold(phrase))): Token(kind, value, fold(phrase))
+        for (kind, value), phrases in WORDS.items()
+        for phrase in phrases.split(",")
+    }
+
+
+def _day(year: Token, *parts: str) -> list[Token]:
+    """A year with a day and a month in either order; only the year matters, if they can be."""
+    month, day = sorted(int(part) if part.isdigit() else 0 for part in parts)
+    if month > 12 or day > 31:
+        raise NotADate("there is no such day or month")
+    return [Token(Kind.MONTH), year] if day or set(parts) & set(_ROMAN) else [year]
+
+
+def _year(digits: str) -> Token:
+    known = digits not in ("0000", "9999", "0001")
+    return Token(Kind.YEAR, int(digits)) if known else Token(Kind.UNDATED)
+
+
+def _short_day(first: str, separator: str, middle: str, last: str) -> list[Token]:
+    if not any(int(part) for part in (first, last)):
+        return [Token(Kind.UNDATED)]
+    if int(first) > 31:
+        return _day(Token(Kind.SHORT_YEAR, int(first)), middle, last)
+    if separator == "-" and len(first) == 2 and first != last and int(last) <= 31:
+        raise NotADate("either end could be the year; write it with four digits")
+    return _day(Token(Kind.SHORT_YEAR, int(last)), first, middle)
+
+
+def _eight_digits(digits: str) -> list[Token]:
+    if not int(digits):
+        return [Token(Kind.UNDATED)]
+    if 1500 <= int(digits[:4]) < 2100 and int(digits[4:6]) <= 12:
+        return _day(_year(digits[:4]), digits[4:6], digits[6:])
+    return _day(_year(digits[4:]), digits[:2], digits[2:4])
+
+
+def _decade(digits: str, ending: str) -> list[Token]:
+    year = int(digits)
+    if len(digits) == 2:
+        return [Token(Kind.SHORT_DECADE, year)]
+    if year % 100 == 0 and "tal" in ending:
+        return [Token(Kind.CENTURY, year)]
+    return [Token(Kind.HUNDREDS if year % 100 == 0 and ending == "s" else Kind.DECADE, year)]
+
+
+def _roman(numeral: str) -> list[Token]:
+    number = _ROMAN.index(numeral) + 1
+    if number > 12:
+        return [Token(Kind.CENTURY, 100 * (number - 1))]
+    return [Token(Kind.ORDINAL, number)]
+
+
+def _just(kind: Kind, value: int = 0) -> Callable[[], list[Token]]:
+    return lambda: [Token(kind, value)]
+
+
+_PART = r"\d\d?|[xu?_*]{2}|--|[ivx]{1,4}"  # a day or a month, perhaps masked or Roman
+_END = r"(?![a-z\d])"
+_SHAPES: list[tuple[str, Callable[..., list[Token]]]] = [
+    (
+        rf"(\d{{4}})(?:([-/.:_])| (?=\d\d \d\d\b))({_PART})(?:\2| (?=\d\d$))[~?%]?({_PART})"
+        r"(?!\d|[a-su-z]|[-/.]\d\d?[-/.]\d{4})",
+        lambda year, _, month, day: _day(_year(year), month, day),
+    ),
+    (
+        rf"({_PART})([-/._]) ?({_PART})(?:\2|-) ?(\d{{4}})(?!\d)",
+        lambda day, _, month, year: _day(_year(year), day, month),
+    ),
+    (r"(\d\d?)([-/.])(\d\d?|[ivx]{1,4})\2'?(\d\d)(?![\d.]\d|\d|,? ?[a-z]{3})", _short_day),
+    (
+        r"(\d{4})-(?:0\d|1[0-2])[~?%]?/(\d{4})-(?:0\d|1[0-2])(?![-\d])",
+        lambda first, last: [_year(first), Token(Kind.TO), _year(last)],
+    ),
+    (r"(\d{8})(?:t?\d{6}z?)?(?!\d)", _eight_digits),
+    (r"((?:18|19)\d\d|20[0-2]\d)(?:0\d|1[0-2])(?!\d)", lambda year: [_year(year)]),
+    (
+        rf"(\d{{3}}0|\d0)(?:'|-|:| (?=er|tal))?(s|ies|i?g?er(?:n|jahren?)?|tal(?:et|en)?s?){_END}",
+        _decade,
+    ),
+    (rf"(\d{{4}})(?:[.,]0+(?!\d)|[-/.](?:xx|uu|\?\?){_END})?(?!\d)", lambda year: [_year(year)]),
+    (
+        rf"(1\d\d|20\d)(?:[-–_?*.#]|[xu]s?{_END})(?!\d\d?(?!\d))",
+        lambda digits: [Token(Kind.DECADE, 10 * int(digits))],
+    ),
+    (
+        rf"(1[5-9]|20)(?:[-–_?*.#]{{2}}|xx{_END}|uu{_END})(?! ?\d\d?(?!\d))",
+        lambda digits: [Token(Kind.CENTURY, 100 * int(digits))],
+    ),
+    (r"(?:'|(?<=[a-z] ))([5-9]00)(?!\d)", lambda digits: [Token(Kind.CENTURY, 1000 + int(digits))]),
+    (r"'(\d\d)(?![\ds]|'s|-?er|-?tal)", lambda digits: [Token(Kind.SHORT_YEAR, int(digits))]),
+    (rf"c ?(1[6-9]|2[01])(?:th|st)?(?= ?(?:$|[-–/?)]))", lambda n: _roman(_ROMAN[int(n) - 1])),
+    (
+        rf"(\d\d?)[:.]?(?:st|nd|rd|th|i?eme|ere?|re|n?de|ste|te[nsr]?|[dr][oa]|[eoarnt]){_END}",
+        lambda digits: [Token(Kind.ORDINAL, int(digits))],
+    ),
+    (r"(?:±|\+/?-) ?(\d\d?)(?![\d./-]|\s+[a-z]+\W+\d)", lambda n: [Token(Kind.MARGIN, int(n))]),
+    (rf"(x[xvi]{{0,4}}|iv|vi{{1,3}}|i[ix]i?)(?:i?eme|e|o|th)?{_END}", _roman),
+    (r"[-–/] ?\?+$|^\?+ ?[-–/](?= ?\d{4})|\.\.+|--", _just(Kind.TO, DASH)),
+    (r"±|\+/?-|[~?%]", _just(Kind.ABOUT)),
+    (r"<=", _just(Kind.NOT_AFTER)),
+    (r"<", _just(Kind.BEFORE)),
+    (r">=?|\+", _just(Kind.NOT_BEFORE)),
+    (r"(?<! )-(?! )", _just(Kind.TO, HYPHEN)),
+    (r"[-–]", _just(Kind.TO, DASH)),
+    (r"/", _just(Kind.TO, SLASH)),
+    (r"&", _just(Kind.OR)),
+    (r"[,(){}\[\]:]", _just(Kind.COMMA)),
+    (r"[;|]", _just(Kind.STOP)),
+]
+_PATTERNS = [(re.compile(pattern), build) for pattern, build in _SHAPES]
+
+_TIDYING = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"[^\S\n]+", " "),
+        (  # the time of day
+            r"(?:(?<=\d)t|(?<![\d:]))\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?![\d:])"
+            r"(?: ?(?:[ap]\.?m\b\.?|uhr|z\b|utc|gmt))?(?: ?[+-](?:0\d|1[0-4]):?[03]0(?!\d))?",
+            "",
+        ),
+        (r"\b([12])[.,' ](\d{3})\b(?![-?])", r"\1\2"),  # a thousands separator
+        (r"\b(\d{2,3})\[([\d?_-]{1,3})\]", r"\1\2"),  # 19[52]
+        (r"\[(\d\d)\](\d\d)\b", r"\1\2"),  # [19]52
+        (r"^(\d{4}) ?~ ?(\d{4})$", r"\1–\2"),
+        (r"^=(?=\d)|\^\^.*", ""),  # ="1937" from a spreadsheet, a type from linked data
+        (r"^start=([^;]*); ?end=([^;]*);?$", r"\1–\2"),  # a Dublin Core period
+        (r"\b([a-z]{3,5}\.?)[-/](\d\d)$", r"\1 '\2"),  # Jun-32, as spreadsheets write a month
+        (r"^(\d\d?\.?[ /-]?[a-z]{3,10}\.?) ?(\d\d)$", r"\1 '\2"),  # 7 Oct 12
+        (r"\bi(?= (?:meta|quarto|terzo|semestre|trimestre|decennio))", "1"),
+    ]
+]
+
+
+def tokenize(text: str) -> list[Token]:
+    """The tokens of a text, without fillers. A word not in the vocabulary is `UNKNOWN`."""
+    text = fold(text)
+    for pattern, replacement in _TIDYING:
+        text = pattern.sub(replacement, text)
+    return [token for token in _scan(text.strip()) if token.kind is not Kind.FILLER]
+
+
+def _scan(text: str) -> Iterator[Token]:
+    position = 0
+    while position < len(text):
+        if text[position] == " ":
+            position += 1
+            continue
+        phrase, phrase_end = _phrase_at(text, position)
+        for pattern, build in _PATTERNS:
+            match = pattern.match(text, position)
+            if match and match.end() >= phrase_end and _is_valid(match, build):
+                yield from build(*match.groups())
+                position = match.end()
+                break
+        else:
+            word = _WORD.match(text, position)
+            if phrase:
+                yield phrase
+            elif word and word[0].isdigit():
+                yield Token(Kind.NUMBER, int(word[0]), word[0])
+            elif word or text[position] not in ".'_*!#":
+                yield Token(Kind.UNKNOWN, 0, word[0] if word else text[position])
+            position = phrase_end if phrase else word.end() if word else position + 1
+
+
+def _is_valid(match: re.Match[str], build: Callable[..., list[Token]]) -> bool:
+    return build is not _roman or match[1] in _ROMAN
+
+
+def _phrase_at(text: str, position: int) -> tuple[Token | None, int]:
+    """The longest phrase of the vocabulary that starts here, and where it ends."""
+    longest: tuple[Token | None, int] = (None, position)
+    words: tuple[str, ...] = ()
+    if text[position].isalnum():
+        while len(words) < _LONGEST_PHRASE and (word := _NEXT_WORD.match(text, position)):
+            words, position = (*words, word[1]), word.end()
+            if words in _phrases():
+                longest = (_phrases()[words], position)
+    return longest
