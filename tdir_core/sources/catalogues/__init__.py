@@ -1,5 +1,17 @@
 """Catalogues as archives export them: tables, spreadsheets, JSON, XML and IIIF."""
 
+from tdir_core.sources.catalogues.columns import ROLES
+from tdir_core.sources.catalogues.matching import Matching, match_rows
+from tdir_core.sources.catalogues.reading import read_catalogue
 from tdir_core.sources.catalogues.records import Catalogue, Problem, Row, UnreadableCatalogue
 
-__all__ = ["Catalogue", "Problem", "Row", "UnreadableCatalogue"]
+__all__ = [
+    "ROLES",
+    "Catalogue",
+    "Matching",
+    "Problem",
+    "Row",
+    "UnreadableCatalogue",
+    "match_rows",
+    "read_catalogue",
+]

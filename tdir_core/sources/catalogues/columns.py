@@ -1,0 +1,200 @@
+"""Gives columns their roles, by their names and by what they hold."""
+
+import re
+from collections.abc import Callable, Mapping
+from statistics import median
+
+from tdir_core.sources.catalogues.cells import is_address, meaningful, names_picture, yes_or_no
+from tdir_core.sources.catalogues.column_names import (
+    BACK,
+    DATE_WORD,
+    NOT_THE_PHOTOGRAPHS_DATE,
+    REDUCED_COPY,
+    roles_of_name,
+)
+from tdir_core.sources.catalogues.records import UnreadableCatalogue
+from tdir_core.sources.catalogues.table import Table
+from tdir_core.sources.dates import YearRange, read_dates
+from tdir_core.sources.dates.habits import FIRST_PHOTOGRAPH
+from tdir_core.sources.dates.tokens import fold
+
+# In the order in which they choose their columns
+ROLES = (
+    *("exported_date", "date_source", "file", "address", "year_to", "year_from"),
+    *("date_qualifier", "date", "record_url", "record_id", "restricted"),
+    *("title", "creator", "collection", "institution", "rights"),
+)
+_SAMPLE_ROWS = 400
+_SAMPLE_DATES = 40
+
+
+def assign_roles(table: Table, overrides: Mapping[str, str]) -> dict[str, str]:
+    """Role -> column. An override with an empty column name leaves its role unplayed."""
+    chosen = dict(table.roles) | {
+        role: _column_called(name, role, table.header) for role, name in overrides.items()
+    }
+    if overrides.get("date"):  # the user's choice is not second-guessed by other columns
+        chosen = dict.fromkeys(("year_from", "year_to", "exported_date"), "") | chosen
+    sample = table.records[:: max(1, len(table.records) // _SAMPLE_ROWS)]
+    columns = [
+        _Column(name, [text for _, cells in sample if (text := meaningful(cells.get(name, "")))])
+        for name in table.header
+    ]
+    if any("contentdm" in name.lower() for name in table.header):
+        columns = [column for column in columns if column.folded != "date created"]
+
+    def choose(role: str, score: Callable[[_Column], float]) -> None:
+        free = [column for column in columns if column.name not in chosen.values()]
+        scores = {column.name: score(column) for column in free if role not in chosen}
+        if max(scores.values(), default=0) > 0:
+            chosen[role] = max(scores, key=scores.__getitem__)
+
+    for role in ROLES:
+        choose(role, lambda column: column.fitness(role, len(sample)))  # noqa: B023
+    if "year_to" in chosen:  # "Year" beside "Year to"
+        choose("year_from", lambda column: column.rank("date") * column.dated())
+        if "year_from" not in chosen and "date" in chosen and "date" not in overrides:
+            chosen["year_from"] = chosen.pop("date")
+    elif "date" in chosen:  # a plain year column stands in where the date is empty
+        choose("year_from", lambda column: column.stands_in())
+    if "record_id" in chosen and "address" not in chosen:
+        chosen.setdefault("file", chosen["record_id"])
+    return {role: chosen[role] for role in ROLES if chosen.get(role)}
+
+
+def further_file_columns(table: Table, columns: Mapping[str, str]) -> list[str]:
+    """Columns that name more scans of a record: a repeated file column, or one for the back."""
+    return [
+        name
+        for name in table.header
+        if name not in columns.values()
+        and (BACK.search(fold(name)) or "file" in roles_of_name(name.rstrip("0123456789")))
+        and not REDUCED_COPY.search(fold(name))
+        and any(names_picture(cells.get(name, "")) for _, cells in table.records)
+    ]
+
+
+def _column_called(name: str, role: str, header: tuple[str, ...]) -> str:
+    if role not in ROLES:
+        raise UnreadableCatalogue(f'there is no role "{role}"; the roles are {", ".join(ROLES)}')
+    if not name or name in header:
+        return name
+    for column in header:
+        if fold(column) == fold(name):
+            return column
+    raise UnreadableCatalogue(f'it has no column "{name}"; its columns are {", ".join(header)}')
+
+
+class _Column:
+    def __init__(self, name: str, values: list[str]) -> None:
+        self.name, self.folded, self.values = name, fold(name), values
+        self._years: list[int | None] | None = None
+
+    def rank(self, role: str) -> float:
+        return roles_of_name(self.name).get(role, 0)
+
+    def share(self, test: Callable[[str], object]) -> float:
+        return sum(bool(test(value)) for value in self.values) / max(1, len(self.values))
+
+    def years(self) -> list[int | None]:
+        """A year for each of some values, None where it is no date; "undated" is left out."""
+        if self._years is None:
+            texts = self.values[:: max(1, len(self.values) // _SAMPLE_DATES)]
+            readings = read_dates(text[:80] for text in texts)
+            self._years = [
+                (years.year_from or years.year_to) if isinstance(years, YearRange) else None
+                for text in texts
+                if (years := readings[text[:80]]) is not None
+            ]
+        return self._years
+
+    def dated(self) -> float:
+        if NOT_THE_PHOTOGRAPHS_DATE.search(re.sub(r"^.*[/#]|\W|_", "", self.folded)[-30:]):
+            return -1
+        return sum(year is not None for year in self.years()) / max(1, len(self.years()))
+
+    def historic(self) -> bool:
+        """Whether the dates are older than the databases that stamp their records."""
+        years = [year for year in self.years() if year]
+        return bool(years) and median(years) < 1995
+
+    def stands_in(self) -> float:
+        return self.rank("date") and self.dated() > 0.8 and self.historic()
+
+    def fitness(self, role: str, rows: int) -> float:
+        """How well the column would play a role; zero or less for not at all."""
+        rank, filled = self.rank(role), len(self.values) / max(1, rows)
+        if role in ("file", "address"):
+            return self._picture_fitness(role, filled)
+        if role == "date":
+            return self._date_fitness(filled)
+        if role in ("year_from", "year_to"):
+            return rank and rank * (self.dated() > 0.5 or (not self.values and rank > 0.85))
+        if role == "date_qualifier":
+            return self._qualifier_fitness()
+        if role == "record_url":
+            named = rank or 0.5 * bool(re.search("url|link", self.folded))
+            return named * (self.share(is_address) > 0.5 > self.share(names_picture))
+        if role == "record_id":
+            return rank * (len(set(self.values)) > 0.4 * rows)
+        if role == "restricted":
+            answers = self.share(lambda value: yes_or_no(value) is not None) > 0.9
+            return 2 * rank or self.rank("public") * answers or self.rank("access")
+        return rank and rank + filled / 2
+
+    def _picture_fitness(self, role: str, filled: float) -> float:
+        pictures, addresses = self.share(names_picture), self.share(is_address)
+        if role == "address":
+            addresses = self.share(lambda value: "://" in value)
+        if self.values and (addresses > 0.5) != (role == "address"):
+            return 0
+        rank = self.rank(role) or (role == "address") * self.rank("file")
+        if not self.values or (pictures < 0.5 and self.share(yes_or_no) > 0.5):
+            return rank / 100 if role == "file" and not filled and rank > 0.97 else 0
+        if not rank and pictures < 0.5:
+            return 0
+        reduced = REDUCED_COPY.search(self.folded) or BACK.search(self.folded)
+        exported = self.folded.startswith("tdir_")
+        distinct = len(set(self.values)) / len(self.values)
+        if pictures < 0.5 and distinct < 0.3:  # "Archivo" or "Bestand" as the holder's name
+            return 0
+        return (rank + pictures + filled + 2 * exported) * (0.3 if reduced else 1)
+
+    def _date_fitness(self, filled: float) -> float:
+        named = self.rank("date") or 0.5 * bool(DATE_WORD.search(self.folded.replace("_", " ")))
+        if not named and (roles_of_name(self.name) or self.share(_has_digits) < 0.5):
+            return 0
+        dated = self.dated()
+        if dated < 0 or (named <= 0.5 and dated < 0.5):
+            return 0
+        if not named:
+            years = [year for year in self.years() if year]
+            plausible = dated >= 0.7 and self.historic() and median(years) >= FIRST_PHOTOGRAPH
+            return plausible * dated * (not self._counts_up() and self.share(_has_year) > 0.5) / 2
+        return named + dated * (1 + min(filled, 0.5) / 5) + self.historic() / 2
+
+    def _counts_up(self) -> bool:
+        numbers = [int(value) for value in self.values if value.isdecimal() and len(value) < 9]
+        return len(numbers) > 4 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+
+    def _qualifier_fitness(self) -> float:
+        """ "vor", "um" and "nach" in a column of their own, or a yes for "approximate"."""
+        rank, words = self.rank("date_qualifier"), set(self.values)
+        if not words or len(words) > 30 or any(map(_has_digits, words)):
+            return 0
+        if rank and all(yes_or_no(word) is not None for word in words):
+            return rank
+        readings = read_dates(f"{word} 1950" for word in words).values()
+        understood = [years for years in readings if isinstance(years, YearRange)]
+        qualifies = any(years != YearRange(1950, 1950) for years in understood)
+        named = rank or DATE_WORD.search(self.folded)
+        enough = len(understood) > 0.6 * len(words) and (named or len(understood) > 1)
+        return (rank + 0.1) * (qualifies and bool(enough) and not self.rank("date"))
+
+
+def _has_digits(text: str) -> bool:
+    return re.search(r"\d", text) is not None
+
+
+def _has_year(text: str) -> bool:
+    return re.search(r"(?<!\d)(18|19|20)\d[\d-](?!\d)|\D\d\d$", text) is not None

@@ -1,0 +1,139 @@
+"""CSV and TSV, where a stray quote or separator costs one row and not the rest of the file."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from tdir_core.sources.catalogues.limits import MAX_LINE_LENGTH, MAX_ROWS, check_limit
+from tdir_core.sources.catalogues.records import Problem, UnreadableCatalogue
+from tdir_core.sources.catalogues.table import (
+    HEADER_SEARCH_ROWS,
+    Line,
+    Table,
+    find_header,
+    known_names,
+    table_of_lines,
+)
+
+_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+_DECLARED_SEPARATOR = re.compile(r'"?sep=([,;\t|])"?[,;\t]*$', re.IGNORECASE)
+# Exports put an apostrophe before what a spreadsheet would run as a formula.
+_GUARDED_FORMULA = re.compile(r"'+[=+\-@]")
+_SAMPLE_LINES = 200
+_MAX_LINES_IN_ROW = 2_000
+_MAX_MALFORMED = 1_000
+
+
+def read_delimited(text: str, encoding: str) -> Table:
+    check_limit(text.count("\n"), MAX_ROWS, "lines")
+    lines = text.split("\n")
+    check_limit(max(map(len, lines)), MAX_LINE_LENGTH, "characters in one line")
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
+    if declared := _DECLARED_SEPARATOR.match(lines[0]):
+        separator, lines[0] = declared[1], ""
+    else:
+        separator = max(_SEPARATORS, key=lambda each: _fit(lines, each))
+    problems: list[Problem] = []
+    rows = _rows(lines, separator, problems)
+    top = list(islice(rows, HEADER_SEARCH_ROWS))
+    return table_of_lines(top, rows, f"CSV ({_SEPARATORS[separator]}, {encoding})", problems)
+
+
+def _sample(lines: Sequence[str], separator: str) -> list[Line]:
+    """The first lines each on its own, so that a stray quote among them misleads nobody."""
+    filled = ((index, line) for index, line in enumerate(lines) if line.strip(f" \t{separator}"))
+    return [(index, _cells(line, separator)) for index, line in islice(filled, _SAMPLE_LINES)]
+
+
+def _cells(line: str, separator: str, **dialect: Any) -> list[str]:
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True, **dialect), [])
+    return [cell.strip() for cell in cells]
+
+
+def _fit(lines: Sequence[str], separator: str) -> tuple[int, int, int]:
+    """A separator is right if it reveals column names, and else if it gives even rows."""
+    rows = [cells for _, cells in _sample(lines, separator)]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    width, count = widths.most_common(1)[0] if widths else (0, 0)
+    names = max((known_names(row) for row in rows[:10] if len(row) > 1), default=0)
+    return names if names > 1 else 0, count, width
+
+
+def _rows(lines: Sequence[str], separator: str, problems: list[Problem]) -> Iterator[Line]:
+    sample = _sample(lines, separator)[:HEADER_SEARCH_ROWS]
+    if not sample:
+        return
+    place = find_header([cells for _, cells in sample]) or 0
+    header_line = sample[place][0]
+    usual, count = Counter(len(cells) for _, cells in sample[place:]).most_common(1)[0]
+    width = max(len(sample[place][1]), usual if count > 1 else 0)
+    even = usual == width and count > 0.7 * len(sample[place:])
+
+    position = 0
+
+    def feed() -> Iterator[str]:
+        nonlocal position
+        while position < len(lines) and position - start < _MAX_LINES_IN_ROW:
+            position += 1
+            yield lines[position - 1] + "\n"
+
+    def restart() -> Iterator[list[str]]:
+        return csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True)
+
+    reader, lost = restart(), 0
+    while (start := position) < len(lines):
+        try:
+            cells = [cell.strip() for cell in next(reader)]
+            if position - start > 1 and _swallowed(lines[start:position], cells, separator, width):
+                raise csv.Error
+        except csv.Error:
+            position, reader = start + 1, restart()
+            cells = _without_quoting(lines[start], separator, width)
+            if start > header_line and not _is_well_quoted(lines[start], separator):
+                outcome = "was read as plain text" if cells else "was left out"
+                problems.append(Problem("row", start + 1, f"it has a stray quote and {outcome}."))
+                lost += not cells
+        if start == header_line:
+            width = max(width, len(cells))
+        elif start > header_line and any(cells):
+            if lines[start].startswith("#") and len(cells) != width:
+                continue
+            if any(cells[width:]) or (even and len(cells) < width):
+                kept = len(cells) < width
+                outcome = "the last ones count as empty" if kept else "it was left out"
+                message = f"it has {len(cells)} cells for {width} columns; {outcome}."
+                problems.append(Problem("row", start + 1, message))
+                lost, cells = lost + (not kept), cells if kept else []
+        if lost > _MAX_MALFORMED and 2 * lost > start:
+            raise UnreadableCatalogue(f"most of its rows are malformed. {problems[0]}")
+        if any(cells):
+            if "'" in lines[start] or position - start > 1:
+                cells = [cell[1:] if _GUARDED_FORMULA.match(cell) else cell for cell in cells]
+            yield start + 1, cells
+
+
+def _swallowed(lines: Sequence[str], cells: list[str], separator: str, width: int) -> bool:
+    """Whether a cell of several lines is really whole rows between two stray quotes."""
+    whole_rows = all(line.count(separator) == width - 1 for line in lines if line)
+    return whole_rows and width > 1 and (len(cells) != width or "\n" not in cells[-1])
+
+
+def _is_well_quoted(line: str, separator: str) -> bool:
+    """Spaces after a closing quote and quotes escaped by a backslash are habits, not faults."""
+    cell = rf' *(?:"(?:[^"\\]|""|\\.)*" *|[^"{re.escape(separator)}]*+)'
+    return re.fullmatch(rf"(?>{cell})(?:{re.escape(separator)}(?>{cell}))*", line) is not None
+
+
+def _without_quoting(line: str, separator: str, width: int) -> list[str]:
+    """The cells of a badly quoted line, by the first reading that fills the columns exactly."""
+    readings: list[dict[str, Any]] = [{"quoting": csv.QUOTE_NONE}, {}]
+    if _is_well_quoted(line, separator):
+        readings = [{"escapechar": "\\"} if '\\"' in line else {}]
+    for dialect in readings:
+        cells = _cells(line, separator, **dialect)
+        if len(cells) == width:
+            return [cell[1:-1] if cell[:1] == '"' == cell[-1:] else cell for cell in cells]
+    return []

@@ -1,0 +1,176 @@
+"""Joins catalogue rows to the files of a folder, never by a name that could mean two."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from urllib.parse import unquote
+
+from tdir_core.sources.catalogues.cells import PICTURE_EXTENSION
+from tdir_core.sources.catalogues.column_names import BACK
+from tdir_core.sources.catalogues.records import Catalogue, Row
+
+_BACKS = rf"{BACK.pattern}|rückseite|dos|rs"
+_FRONTS = r"front|recto|vorderseite|vs|voorkant|anverso?|fronte|framsida"
+_BACK_ENDING = re.compile(rf"(?:(?:[ _.-]|(?<=\d))(?:{_BACKS})|(?<=\d)[ _.-]?v)$")
+_SIDE_ENDING = re.compile(rf"(?:(?:[ _.-]|(?<=\d))(?:{_BACKS}|{_FRONTS})|(?<=\d)[ _.-]?[rv])$")
+_PART_ENDING = re.compile(r"(?:[ _.-]\d{1,3}|(?<=\d)[ _.-]?[a-z]| ?\(\d+\))$")
+_DEEPEST = 4  # folders that are compared, counting up from the file
+
+
+@dataclass(frozen=True)
+class Matching:
+    rows_by_file: dict[str, Row]  # the scans of one record share its row
+    rows_without_file: Sequence[Row]
+    files_without_row: Sequence[str]
+    repeated_rows: Sequence[Row] = ()  # they name a file that an earlier row has
+    backs: frozenset[str] = frozenset()  # the reverse sides of records that also have a front
+
+
+def match_rows(catalogue: Catalogue, files: Iterable[str]) -> Matching:
+    """`files` are paths relative to the photo folder, with forward slashes.
+
+    Names are compared ever more loosely: as written; ignoring case and Unicode form; by their last
+    folders; by base name; without the extension; ignoring punctuation and leading zeros. Last,
+    `A12_back.tif` joins the row of `A12`.
+    """
+    rows = catalogue.rows
+    joins = _Joins(rows, list(files))
+    joins.join_loosely()
+    rows_by_file = {file: rows[places[0]] for file, places in joins.found.items()}
+    for file, places in joins.found.items():
+        if len(places) > 1 and any(rows[place].restricted for place in places):
+            rows_by_file[file] = replace(rows_by_file[file], restricted=True)
+    first = {places[0] for places in joins.found.values()}
+    named = {place for places in joins.found.values() for place in places}
+    return Matching(
+        rows_by_file,
+        [row for place, row in enumerate(rows) if place not in named],
+        [file for file in joins.files if file not in rows_by_file],
+        [rows[place] for place in sorted(named - first)],
+        _backs(joins.found, rows),
+    )
+
+
+def _plain(name: str) -> str:
+    parts = unicodedata.normalize("NFC", name).casefold().replace("\\", "/").split("/")
+    return "/".join(part for part in parts if part not in ("", "."))
+
+
+def _folder(name: str) -> str:
+    return name.rpartition("/")[0].rpartition("/")[2]
+
+
+def _stem(name: str) -> str:
+    return PICTURE_EXTENSION.sub("", name)
+
+
+def _tail(name: str, depth: int, extension: bool) -> str:
+    parts = name.split("/")
+    tail = "/".join(parts[-depth:]) if len(parts) >= depth else ""
+    return tail if extension else _stem(tail)
+
+
+def _bare(name: str) -> str:
+    """ "BA 1977/195" and "ba_1977-0195" are one id."""
+    return " ".join(run.lstrip("0") or "0" for run in re.findall(r"\d+|[^\W\d_]+", name))
+
+
+def _names(row: Row) -> list[str]:
+    if row.file:
+        return [row.file]
+    last_part = unquote(row.address.partition("?")[0].rpartition("/")[2])
+    return [name for name in (last_part, row.record_id) if name]
+
+
+class _Joins:
+    def __init__(self, rows: Sequence[Row], files: list[str]) -> None:
+        self.files = files
+        self.claims: dict[str, list[int]] = defaultdict(list)  # name -> places of its rows
+        for place, row in enumerate(rows):
+            for name in _names(row):
+                self.claims[name].append(place)
+        for place, row in enumerate(rows):
+            for name in row.more_files:
+                self.claims[name].append(place)
+        self.found = {file: self.claims[file] for file in files if file in self.claims}
+        self.used = set(self.found)
+        self.plain: dict[str, str] = {}
+        self.folders: set[str] = set()
+
+    def join_loosely(self) -> None:
+        if len(self.found) == len(self.files):
+            return
+        self.plain = {name: _plain(name) for name in (*self.files, *self.claims)}
+        self.folders = {_folder(self.plain[file]) for file in self.files} - {""}
+        self._join(str)
+        for extension in (True, False):
+            for depth in range(_DEEPEST, 0, -1):
+                self._join(partial(_tail, depth=depth, extension=extension))
+            if extension and (prefix := self._usual_prefix()):
+                self._join(lambda name: name.removeprefix(prefix))  # noqa: B023
+
+        def base(name: str) -> str:
+            return _tail(name, 1, extension=False)
+
+        def id_only(name: str) -> str:
+            return "" if PICTURE_EXTENSION.search(name) else _bare(name)
+
+        self._join(lambda file: _bare(base(file)), id_only)
+        self._join(lambda name: _SIDE_ENDING.sub("", _stem(name)), again=True)
+        self._join(lambda name: _SIDE_ENDING.sub("", base(name)), again=True)
+        self._join(lambda file: _bare(_PART_ENDING.sub("", base(file))), id_only, again=True)
+
+    def _usual_prefix(self) -> str:
+        """Where the catalogue says that the photo folder is, going by the joins so far."""
+        bases = {self.plain[file].rpartition("/")[2]: self.plain[file] for file in self.found}
+        prefixes = Counter(
+            name.removesuffix(file)
+            for name in map(self.plain.__getitem__, self.used)
+            if name.endswith(file := bases.get(name.rpartition("/")[2], "\0"))
+        )
+        return prefixes.most_common(1)[0][0] if prefixes else ""
+
+    def _join(
+        self,
+        file_key: Callable[[str], str],
+        name_key: Callable[[str], str] | None = None,
+        again: bool = False,
+    ) -> None:
+        """Joins by a key that one name and one folder have. `again` lets a name take more files."""
+        if len(self.found) == len(self.files) or (len(self.used) == len(self.claims) and not again):
+            return
+        names, files = defaultdict(list), defaultdict(list)
+        for name in self.claims:
+            names[(name_key or file_key)(self.plain[name])].append(name)
+        for file in self.files:
+            files[file_key(self.plain[file])].append(file)
+        for key, group in files.items():
+            claimants = names.get(key, []) if key else []
+            if not claimants or len({file.rpartition("/")[0] for file in group}) > 1:
+                continue
+            places = list(dict.fromkeys(p for name in claimants for p in self.claims[name]))
+            if len(places) > 1 and len({self.plain[name] for name in claimants}) > 1:
+                continue
+            stated, actual = _folder(self.plain[claimants[0]]), _folder(self.plain[group[0]])
+            if stated != actual and stated in self.folders:
+                continue  # the row's box2/001.jpg is missing, and box1/001.jpg is not it
+            if again or not self.used.intersection(claimants):
+                self.used.update(claimants)
+                self.found |= {file: places for file in group if file not in self.found}
+
+
+def _backs(found: dict[str, list[int]], rows: Sequence[Row]) -> frozenset[str]:
+    scans = Counter(places[0] for places in found.values())
+    shared = {file: places[0] for file, places in found.items() if scans[places[0]] > 1}
+    backs = {file for file, place in shared.items() if _is_back(_plain(file), rows[place])}
+    with_front = {place for file, place in shared.items() if file not in backs}
+    return frozenset(file for file in backs if shared[file] in with_front)
+
+
+def _is_back(file: str, row: Row) -> bool:
+    listed = [_plain(cell) for name, cell in row.fields.items() if BACK.search(name.casefold())]
+    base = _tail(file, 1, extension=False)
+    return bool(_BACK_ENDING.search(base)) or any(_tail(c, 1, False) == base for c in listed)

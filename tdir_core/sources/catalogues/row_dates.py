@@ -1,0 +1,130 @@
+"""A row's date, from a text, a qualifier, a pair of year columns, or an earlier export."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from tdir_core.sources.catalogues.cells import meaningful, yes_or_no
+from tdir_core.sources.dates import UnreadableDate, YearRange, read_dates
+
+# What databases put at both ends of a range that nobody filled in
+_ZERO_DAY = re.compile(r"(1900-01-01|1899-12-3[01]|1970-01-01)([ T]00:00.*)?")
+_ESTIMATES = ("estimate", "accepted estimate")
+
+
+class DateCells(NamedTuple):
+    """The cells that bear on a row's date. Each field is named after its role."""
+
+    date: str
+    date_qualifier: str
+    year_from: str
+    year_to: str
+    exported_date: str
+    date_source: str
+
+
+@dataclass(frozen=True, slots=True)
+class RowDate:
+    text: str = ""
+    years: YearRange | None = None
+    estimate: YearRange | None = None
+    estimate_accepted: bool = False
+    problem: str = ""
+
+
+Readings = Mapping[str, YearRange | UnreadableDate | None]
+
+
+def read_row_dates(rows: Counter[DateCells]) -> dict[DateCells, RowDate]:
+    """Reads each distinct set of cells once, in the light of the whole catalogue."""
+    readings = read_dates(text for cells in rows for text in (_text(cells), *_ends(cells)))
+    exported = read_dates(cells.exported_date for cells in rows)
+    # A blank end is open only in a catalogue that writes single years at both ends.
+    both = sum(n for cells, n in rows.items() if "" != cells.year_from[:4] == cells.year_to[:4])
+    open_ends = both > sum(n for cells, n in rows.items() if cells.year_from and not cells.year_to)
+    return {
+        cells: _with_export(_stated(cells, readings, open_ends), cells, exported) for cells in rows
+    }
+
+
+def _text(cells: DateCells) -> str:
+    answer = yes_or_no(cells.date_qualifier) if cells.date_qualifier else False
+    if answer is not None or not cells.date:
+        return cells.date
+    return f"{meaningful(cells.date_qualifier)} {cells.date}".strip()
+
+
+def _ends(cells: DateCells) -> tuple[str, str]:
+    start, end = cells.year_from, cells.year_to
+    if _ZERO_DAY.fullmatch(end) and start >= end:
+        return "" if start == end else start, ""
+    return start, end
+
+
+def _stated(cells: DateCells, readings: Readings, open_ends: bool) -> RowDate:
+    text = _text(cells)
+    said, pair = readings[text], _pair(cells, readings, open_ends)
+    years, problem = None, ""
+    if isinstance(said, YearRange):
+        years = said
+        if isinstance(pair, YearRange) and cells.year_to:
+            years, problem = _reconciled(said, pair, text)
+    elif isinstance(pair, YearRange):
+        # Years beside "n.d." are the cataloguer's guess.
+        years = replace(pair, approximate=True) if meaningful(text) and not said else pair
+        text = text or " - ".join(dict.fromkeys(filter(None, _ends(cells))))
+    elif said or pair:
+        problem = str(said or pair)
+    if years and cells.date_qualifier and yes_or_no(cells.date_qualifier):
+        years = replace(years, approximate=True)
+    return RowDate(text, years, problem=problem)
+
+
+def _pair(
+    cells: DateCells, readings: Readings, open_ends: bool
+) -> YearRange | UnreadableDate | None:
+    start, end = (readings[text] for text in _ends(cells))
+    if isinstance(start, UnreadableDate) or isinstance(end, UnreadableDate):
+        return start if isinstance(start, UnreadableDate) else end
+    if end is None:
+        return replace(start, year_to=None) if start and open_ends and not cells.year_to else start
+    if start is None:
+        return replace(end, year_from=None)
+    if start.year_from and end.year_to and start.year_from > end.year_to:
+        return UnreadableDate(" - ".join(_ends(cells)), "it ends before it begins")
+    return YearRange(start.year_from, end.year_to, start.approximate or end.approximate)
+
+
+def _reconciled(said: YearRange, pair: YearRange, text: str) -> tuple[YearRange, str]:
+    """Year columns may narrow a text ("early 1900s", 1900, 1910), but never overrule it."""
+    if pair.year_from is None or pair.year_to is None:
+        return said, ""
+    first, last = said.year_from or pair.year_from, said.year_to or pair.year_to
+    if first <= pair.year_from and pair.year_to <= last:
+        return replace(pair, approximate=said.approximate or pair.approximate), ""
+    if (pair.year_to < first or last < pair.year_from) and not said.approximate:
+        return said, f'The date "{text}" was used, though the year columns say {pair.edtf()}.'
+    return said, ""
+
+
+def _with_export(stated: RowDate, cells: DateCells, readings: Readings) -> RowDate:
+    """An export's date counts only with its source, so that an estimate stays an estimate."""
+    source, exported = cells.date_source.lower(), readings[cells.exported_date]
+    accepted = source == _ESTIMATES[1]
+    if isinstance(exported, UnreadableDate):
+        return replace(stated, problem=str(exported))
+    if exported is None:
+        if source in _ESTIMATES:
+            return RowDate(stated.text, None, stated.years, accepted, stated.problem)
+        return stated
+    if not source or "estimate" in source:
+        if stated.years and stated.years.closed:  # dated since the export was made
+            return stated
+        return replace(stated, estimate=exported, estimate_accepted=accepted)
+    if source == "catalogue" and stated.years:
+        return stated
+    return RowDate(
+        stated.text if source == "catalogue" and stated.text else cells.exported_date, exported
+    )

@@ -1,0 +1,102 @@
+"""Every format becomes a table of texts before its columns are given roles."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from tdir_core.sources.catalogues.cells import is_address, names_picture
+from tdir_core.sources.catalogues.column_names import roles_of_name
+from tdir_core.sources.catalogues.limits import MAX_COLUMNS, MAX_ROWS, check_limit
+from tdir_core.sources.catalogues.records import Problem, UnreadableCatalogue
+
+Record = tuple[int, dict[str, str]]  # its number, and its cells that are not empty
+Line = tuple[int, list[str]]
+HEADER_SEARCH_ROWS = 50
+
+
+@dataclass(frozen=True)
+class Table:
+    header: tuple[str, ...]
+    records: list[Record]
+    format: str
+    problems: list[Problem] = field(default_factory=list)
+    roles: Mapping[str, str] = field(default_factory=dict)  # those that the format itself fixes
+
+
+def table_of_records(records: list[Record], format: str, problems: list[Problem]) -> Table:
+    """A table whose header is every name that any record uses."""
+    check_limit(len(records), MAX_ROWS, "rows")
+    header = tuple(dict.fromkeys(name for _, cells in records for name in cells))
+    check_limit(len(header), MAX_COLUMNS, "columns")
+    return Table(header, records, format, problems)
+
+
+def table_of_lines(
+    top: Sequence[Line], rest: Iterable[Line], format: str, problems: list[Problem]
+) -> Table:
+    """A table from rows of cells. The header is looked for in `top`; `rest` may be lazy."""
+    if not top:
+        raise UnreadableCatalogue("it is empty")
+    place = find_header([cells for _, cells in top])
+    width = max(len(cells) for _, cells in top)
+    check_limit(width, MAX_COLUMNS, "columns")
+    names = [] if place is None else top[place][1]
+    header = _distinct([*names, *[""] * (width - len(names))])
+    if place is None:
+        problems.append(Problem("file", None, "No header row was found: columns are numbered."))
+    records: list[Record] = []
+    for lines in (top[0 if place is None else place + 1 :], rest):
+        for number, cells in lines:
+            if len(cells) > len(header):
+                check_limit(len(cells), MAX_COLUMNS, "columns")
+                header = _distinct([*header, *[""] * (len(cells) - len(header))])
+            if cells != names:  # joined exports repeat their header
+                pairs = zip(header, cells, strict=False)
+                records.append((number, {name: cell for name, cell in pairs if cell}))
+    check_limit(len(records), MAX_ROWS, "rows")
+    used = [
+        name
+        for index, name in enumerate(header)
+        if any(names[index : index + 1]) or any(name in cells for _, cells in records)
+    ]
+    return Table(tuple(used), records, format, problems)
+
+
+def find_header(rows: Sequence[Sequence[str]]) -> int | None:
+    """Which of a table's first rows names the columns, below any title rows."""
+    filled = [sum(map(bool, row)) for row in rows]
+    usual = Counter(filled[len(filled) // 2 :]).most_common(1)[0][0]
+    candidates = []
+    for index, row in enumerate(rows):
+        if any(names_picture(cell) for cell in row) and 2 * filled[index] > usual:
+            break
+        data = sum(
+            cell[:4].isdigit() or is_address(cell) for cell in row if not roles_of_name(cell)
+        )
+        names = known_names(row) - data
+        if 2 * filled[index] > usual or names > 1:
+            candidates.append((names, filled[index], index))
+    if not candidates:
+        return None
+    names, _, index = max(candidates, key=lambda each: (each[0], each[1], -each[2]))
+    if names > 0:
+        return index
+    return next(
+        (index for names, count, index in candidates if count >= usual and names == 0), None
+    )
+
+
+def known_names(row: Sequence[str]) -> int:
+    return sum(len(cell) > 1 and bool(roles_of_name(cell)) for cell in set(row))
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    distinct: dict[str, None] = {}
+    for place, given in enumerate(names, 1):
+        name = base = " ".join(given.split()) or f"Column {place}"
+        repeat = 1
+        while name in distinct:
+            repeat += 1
+            name = f"{base} ({repeat})"
+        distinct[name] = None
+    return list(distinct)
