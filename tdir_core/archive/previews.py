@@ -11,6 +11,7 @@ from PIL import Image
 
 from tdir_core.archive.store import Store
 from tdir_core.sources.addresses import HURRIED, Unreachable, cached_file, fetch_picture
+from tdir_core.sources.digests import has_content
 from tdir_core.sources.pictures import UnreadablePicture, load_picture
 from tdir_core.sources.whole_files import written_whole
 
@@ -40,7 +41,7 @@ def original(store: Store, photograph_id: int, *, fetch: bool = True) -> Path | 
     if row["root"] is not None:
         path = path_on_disk(row["root"], row["file"], row["raw_file"])
         # Another photograph may have taken the name of a missing one.
-        if os.path.isfile(path) and not (row["missing"] and path.stat().st_size != row["size"]):
+        if has_content(path, row["digest"]) if row["missing"] else os.path.isfile(path):
             return path
     if not (address := row["address"]):
         return None
@@ -87,7 +88,7 @@ def _place(store: Store, kind: str, digest: str) -> Path:
 
 def _row(store: Store, photograph_id: int) -> sqlite3.Row | None:
     row: sqlite3.Row | None = store.db.execute(
-        "SELECT r.path AS root, file, raw_file, address, digest, size, missing "
+        "SELECT r.path AS root, file, raw_file, address, digest, missing "
         "FROM photographs p LEFT JOIN roots r ON r.id = p.root_id WHERE p.id = ?",
         (int(photograph_id),),
     ).fetchone()

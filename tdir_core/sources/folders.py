@@ -11,11 +11,14 @@ from typing import NamedTuple
 from tdir_core.sources.pictures.formats import HEADER_BYTES, format_of
 
 _PICTURES = frozenset(
-    "jpg jpeg jpe jfif jif mpo tif tiff ptif png webp gif bmp jp2 j2k jpf jpx heic heif hif avif "
-    "psd pbm pgm ppm pnm".split()
+    {"jpg", "jpeg", "jpe", "jfif", "jif", "mpo", "tif", "tiff", "ptif", "png", "webp", "gif", "bmp"}
+    | {"jp2", "j2k", "jpf", "jpx", "heic", "heif", "hif", "avif", "psd", "pbm", "pgm", "ppm", "pnm"}
 )
 # Pictures to their owner, so they are reported rather than passed over in silence.
-_NOT_READ = frozenset("pdf dng cr2 cr3 nef arw orf raf rw2 pef iiq 3fr jxl pcd psb djvu".split())
+_NOT_READ = frozenset(
+    {"pdf", "djvu", "jxl", "pcd", "psb"}
+    | {"dng", "cr2", "cr3", "nef", "arw", "orf", "raf", "rw2", "pef", "iiq", "3fr"}
+)
 _LITTER = frozenset(
     {"@eaDir", "@Recycle", "#recycle", "#snapshot", "$RECYCLE.BIN", "__MACOSX", "lost+found"}
     | {"System Volume Information"}
@@ -110,7 +113,7 @@ def _examine(
     if not (dot and extension in _PICTURES):
         if entry.is_symlink():
             entry.stat()  # raises for a link that leads nowhere
-        # Old Macs wrote no extension, and accession numbers such as 1987.12.3 only seem to have one.
+        # Old Macs wrote no extension, and a number such as 1987.12.3 only seems to have one.
         if (dot and extension.isalpha()) or not _begins_like_a_picture(entry):
             return None
     status = entry.stat()

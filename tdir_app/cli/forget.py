@@ -1,0 +1,37 @@
+"""tdir forget: remove the photographs that indexing no longer finds."""
+
+from pathlib import Path
+
+import click
+
+from tdir_app.cli._options import emit, json_option
+
+
+@click.command()
+@click.option(
+    "--archive",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The archive's folder.",
+)
+@click.option("--yes", is_flag=True, help="Remove them. Without this they are only listed.")
+@click.option("--whole-folders", is_flag=True, help="Even where a whole folder is gone.")
+@json_option
+def command(archive: Path, yes: bool, whole_folders: bool, as_json: bool) -> None:
+    """Remove the photographs that `tdir index` no longer finds, with the decisions about them.
+
+    \b
+    Example:
+      tdir forget --archive my-archive --yes
+    """
+    from tdir_core.archive.indexing import remove_missing
+    from tdir_core.archive.store import Store
+
+    with Store(archive) as store:
+        files = remove_missing(store, dry_run=not yes, whole_folders=whole_folders)
+    summary = (
+        f"Removed: {len(files):,}." if yes else f"Missing: {len(files):,}. --yes removes them."
+    )
+    text = "\n".join([*files, summary]) if files else "No photograph is missing."
+    emit({"missing": files, "removed": len(files) if yes else 0}, text, as_json)

@@ -1,0 +1,168 @@
+"""The slow part of indexing, from a file to vectors. It touches no archive, so it runs anywhere."""
+
+from collections import deque
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Protocol
+
+from PIL.Image import Image
+
+from tdir_core.archive.previews import PREVIEW_SIDE, THUMBNAIL_SIDE, as_jpeg
+from tdir_core.arrays import Floats
+from tdir_core.sources.addresses import Unreachable, fetch_picture
+from tdir_core.sources.digests import digest_of
+from tdir_core.sources.embedded import Embedded, read_embedded
+from tdir_core.sources.pictures import Picture, UnreadablePicture, load_picture
+from tdir_core.vision.detector import Detection, Detector, Selection
+from tdir_core.vision.encoder import EncoderId, load_encoder
+
+READERS = 4
+BATCH = 16
+WHOLE_SIDE = 768  # ample for the encoder, and lets a large JPEG decode at an eighth of its size
+
+
+@dataclass(frozen=True)
+class Task:
+    key: int
+    source: Path | str  # a file, or an address
+    sidecar: Path | None = None
+
+
+@dataclass(frozen=True)
+class Failed:
+    key: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Scan:
+    """All that a file gives besides its features."""
+
+    digest: str
+    size: int
+    width: int
+    height: int
+    damaged: bool
+    embedded: Embedded
+    thumbnail: bytes
+
+
+@dataclass(frozen=True)
+class Encoded:
+    key: int
+    features: Floats  # [1, d] of a whole photograph, or [len(detections), d]
+    scan: Scan | None = None
+    detections: Sequence[Detection] = ()
+
+
+@dataclass(frozen=True)
+class Decoded:
+    key: int
+    image: Image
+    scan: Scan | None = None
+
+
+Outcome = Encoded | Failed
+
+
+class Job(Protocol):
+    """`read` runs in several threads, ahead of `encode`, which runs in one."""
+
+    def read(self, task: Task) -> Decoded: ...
+
+    def encode(self, batch: Sequence[Decoded]) -> list[Encoded]: ...
+
+
+@dataclass(frozen=True)
+class WholePhotographs:
+    encoder: EncoderId
+    device: str
+
+    def read(self, task: Task) -> Decoded:
+        path, picture = _load(task, WHOLE_SIDE)
+        scan = Scan(
+            digest_of(path),
+            path.stat().st_size,
+            picture.width,
+            picture.height,
+            picture.damaged,
+            read_embedded(path, task.sidecar),
+            as_jpeg(picture.image, THUMBNAIL_SIDE),
+        )
+        return Decoded(task.key, picture.image, scan)
+
+    def encode(self, batch: Sequence[Decoded]) -> list[Encoded]:
+        encoder = load_encoder(self.encoder, self.device)
+        features = encoder.encode_pictures([each.image for each in batch])
+        return [Encoded(each.key, features[[n]], each.scan) for n, each in enumerate(batch)]
+
+
+@dataclass(frozen=True)
+class Objects:
+    encoder: EncoderId
+    device: str
+    categories: tuple[str, ...]
+    selection: Selection
+    detector: tuple[str, str]
+
+    def read(self, task: Task) -> Decoded:
+        return Decoded(task.key, _load(task, PREVIEW_SIDE)[1].image)
+
+    def encode(self, batch: Sequence[Decoded]) -> list[Encoded]:
+        detector = _detector(self.categories, self.device, self.selection, self.detector)
+        found = list(zip(batch, detector.detect([each.image for each in batch]), strict=True))
+        crops = [one.box.crop(each.image) for each, detections in found for one in detections]
+        features = load_encoder(self.encoder, self.device).encode_crops(crops)
+        results = []
+        for each, detections in found:
+            results.append(Encoded(each.key, features[: len(detections)], None, detections))
+            features = features[len(detections) :]
+        return results
+
+
+_detector = lru_cache(maxsize=1)(Detector)
+
+
+def run_here(job: Job, tasks: Iterable[Task]) -> Generator[list[Outcome], None, None]:
+    """Outcomes a batch at a time, in the tasks' order. The next batch is read meanwhile."""
+    tasks = iter(tasks)
+    readers = ThreadPoolExecutor(READERS, thread_name_prefix="tdir-reader")
+    ahead: deque[Future[Decoded | Failed]] = deque()
+    try:
+        while True:
+            wanted = islice(tasks, 2 * BATCH - len(ahead))
+            ahead.extend(readers.submit(_read, job, task) for task in wanted)
+            if not ahead:
+                return
+            batch = [ahead.popleft().result() for _ in range(min(BATCH, len(ahead)))]
+            readable = [each for each in batch if isinstance(each, Decoded)]
+            encoded = iter(job.encode(readable) if readable else ())
+            yield [each if isinstance(each, Failed) else next(encoded) for each in batch]
+    finally:
+        readers.shutdown(wait=False, cancel_futures=True)
+
+
+def _read(job: Job, task: Task) -> Decoded | Failed:
+    try:
+        return job.read(task)
+    except (UnreadablePicture, Unreachable) as error:
+        return Failed(task.key, error.reason)
+    except OSError as error:
+        if isinstance(task.source, str):  # our own cache failed, and would for every address
+            raise
+        return Failed(task.key, f"the file cannot be read ({error.strerror})")
+
+
+def _load(task: Task, max_side: int) -> tuple[Path, Picture]:
+    if isinstance(task.source, Path):
+        return task.source, load_picture(task.source, max_side)
+    path = fetch_picture(task.source)
+    try:
+        return path, load_picture(path, max_side)
+    except UnreadablePicture:  # perhaps an error page: ask again next time
+        path.unlink(missing_ok=True)
+        raise
