@@ -1,0 +1,153 @@
+"""An archive's head, and the estimates that it makes."""
+
+import json
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from tdir_core.archive.store import Store, id_list, pack
+from tdir_core.errors import TdirError
+from tdir_core.model.checkpoint import head_from_bytes, head_to_bytes, shipped_head
+from tdir_core.model.estimates import Bounds, summarise
+from tdir_core.model.head import Head
+from tdir_core.model.text_head import text_head
+from tdir_core.progress import Progress, silent
+from tdir_core.sources.dates import YearRange
+from tdir_core.vision.categories import read_categories
+from tdir_core.vision.encoder import EncoderId, load_encoder
+
+CIRCA_YEARS = 3  # how far beyond its ends an approximate date may reach, for training and bounds
+SPAN_KINDS = ("folder", "collection")
+_BATCH = 2000
+
+_read_heads: WeakKeyDictionary[Store, Head] = WeakKeyDictionary()
+
+
+def active_head(store: Store) -> Head:
+    """The archive's own head; else the shipped one; else, for another encoder, one from its text.
+
+    Cheap enough to call for every search: a head is read once.
+    """
+    active = "FROM heads WHERE id = (SELECT value FROM meta WHERE key = 'head')"
+    with store.snapshot() as db:
+        row = db.execute(f"SELECT name {active}").fetchone()
+        head = _read_heads.get(store)
+        if row and (head is None or head.name != row["name"]):
+            weights = db.execute(f"SELECT weights {active}").fetchone()[0]
+            head = head_from_bytes(weights, f"The head {row['name']} in {store.folder}")
+            _read_heads[store] = head
+    return head if row and head else starting_head(store.encoder)
+
+
+@cache
+def starting_head(encoder: EncoderId) -> Head:
+    """The head of an archive that has learned nothing."""
+    if encoder == shipped_head().encoder:
+        return shipped_head()
+    return text_head(load_encoder(encoder), read_categories())
+
+
+def adopt_head(store: Store, head: Head, report: Mapping[str, Any] | None = None) -> None:
+    """Store a head and make it the active one. The caller then refreshes the estimates."""
+    if head.encoder != store.encoder:
+        raise TdirError(
+            f"The head {head.name} is for {head.encoder.name}, but {store.folder} was made with "
+            f"{store.encoder.name}."
+        )
+    with store.transaction() as db:
+        report = {**(report or {}), "replaced": store.get("head")}
+        made_at = datetime.now(UTC).isoformat(timespec="seconds")
+        added = db.execute(
+            "INSERT INTO heads (name, made_at, report, weights) VALUES (?, ?, ?, ?)",
+            (head.name, made_at, json.dumps(report), head_to_bytes(head)),
+        )
+        store.set("head", added.lastrowid)
+
+
+def refresh_estimates(
+    store: Store, photograph_ids: Iterable[int] | None = None, progress: Progress = silent
+) -> None:
+    """Date these photographs, or all, by the active head. Inside a transaction, join it."""
+    if photograph_ids is None:
+        photograph_ids = (row[0] for row in store.db.execute("SELECT id FROM photographs"))
+    ids = list(photograph_ids)
+    for start in range(0, len(ids), _BATCH):
+        head = active_head(store)
+        entries = store.entries(ids[start : start + _BATCH], objects=False)
+        dated = entries.photograph_ids.tolist()
+        curves = head.year_curves(entries.features)
+        bounds = known_bounds(store, dated)
+        estimates = summarise(curves, head.years, [bounds.get(each) for each in dated])
+        with store.transaction() as db:
+            db.executemany(
+                "INSERT INTO estimates (photograph_id, head, year, low, high, curve) "
+                "SELECT id, ?, ?, ?, ?, ? FROM photographs WHERE id = ? "
+                "ON CONFLICT DO UPDATE SET head = excluded.head, year = excluded.year, "
+                "low = excluded.low, high = excluded.high, curve = excluded.curve",
+                [
+                    (head.name, found.year, found.low, found.high, pack(curve), each)
+                    for each, found, curve in zip(dated, estimates, curves, strict=True)
+                ],
+            )
+        progress("Dating", min(start + _BATCH, len(ids)), len(ids))
+
+
+def known_bounds(store: Store, photograph_ids: Iterable[int]) -> dict[int, Bounds]:
+    """What is known short of a date: "after 1945" in the catalogue, and the archivist's spans.
+
+    Where two contradict each other, the one that says more of this photograph stands: its own
+    record, then its folder from the innermost out, then its collection.
+    """
+    spans = {(row[0], row[1]): (row[2], row[3]) for row in store.db.execute("SELECT * FROM spans")}
+    rows = store.db.execute(
+        "SELECT p.id, file, collection, s.year_from, s.year_to, s.approximate FROM photographs p "
+        "JOIN stated_dates s ON s.photograph_id = p.id "
+        "LEFT JOIN records r ON r.photograph_id = p.id "
+        "WHERE p.id IN (SELECT value FROM json_each(?))",
+        (id_list(photograph_ids),),
+    )
+    found = {}
+    for photograph_id, file, collection, *stated in rows:
+        own = YearRange(*stated).widened(CIRCA_YEARS)
+        bounds: Bounds = (None, None) if own.closed else (own.year_from, own.year_to)
+        parts = file.split("/")[:-1]
+        folders = [("folder", "/".join(parts[:depth])) for depth in range(len(parts), -1, -1)]
+        for key in (*folders, ("collection", collection)):
+            if key in spans:
+                bounds = _narrowed(bounds, spans[key])
+        if bounds != (None, None):
+            found[photograph_id] = bounds
+    return found
+
+
+def set_span(store: Store, kind: str, name: str, first: int | None, last: int | None) -> int:
+    """Say that a folder ("" is the top one) or a collection lies within these years.
+
+    Two open ends remove the span. Returns how many photographs it covers, which are dated again.
+    """
+    if kind not in SPAN_KINDS:
+        raise TdirError(f"A span is for a folder or a collection, not for a {kind}.")
+    if first is not None and last is not None and first > last:
+        raise TdirError(f"The span {first} to {last} ends before it starts.")
+    if kind == "folder":
+        name = name.replace("\\", "/").strip("/")
+        members = "SELECT id FROM photographs WHERE :name = '' OR instr(file, :name || '/') = 1"
+    else:
+        members = "SELECT photograph_id FROM records WHERE collection = :name"
+    with store.transaction() as db:
+        ids = [row[0] for row in db.execute(members, {"name": name})]
+        db.execute("DELETE FROM spans WHERE kind = ? AND name = ?", (kind, name))
+        if (first, last) != (None, None):
+            if not ids:
+                raise TdirError(f"{store.folder} has no photograph in the {kind} {name!r}.")
+            db.execute("INSERT INTO spans VALUES (?, ?, ?, ?)", (kind, name, first, last))
+        refresh_estimates(store, ids)
+    return len(ids)
+
+
+def _narrowed(bounds: Bounds, span: Bounds) -> Bounds:
+    first = max((year for year in (bounds[0], span[0]) if year is not None), default=None)
+    last = min((year for year in (bounds[1], span[1]) if year is not None), default=None)
+    return bounds if first is not None and last is not None and first > last else (first, last)

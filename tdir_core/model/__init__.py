@@ -1,0 +1,1 @@
+"""What a picture shows and when it is from. Only training needs torch."""

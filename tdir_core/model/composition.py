@@ -1,0 +1,113 @@
+"""What plus when: the two scores that a search adds up.
+
+Both are log-probabilities of a kind, in nats, and at most 0. Kept apart, the example's own period
+cannot pull against the one asked for, however far apart they are.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tdir_core.arrays import Floats, unit
+from tdir_core.errors import TdirError
+from tdir_core.model.head import Head
+from tdir_core.model.periods import PERIOD_YEARS
+from tdir_core.model.probability import log_sigmoid
+from tdir_core.model.prompts import Prompts
+
+# By how many logits a picture must prefer a text to the average category's to be half a match.
+_CATEGORY_MARGIN = 3.0
+_WORDS_MARGIN = 7.0
+_LOOK_WEIGHT = 12.0  # nats for each unit of cosine to an example
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """What is looked for."""
+
+    direction: Floats  # [d], unit length: the better a match, the greater its inner product
+    midpoint: float  # the inner product of half a match
+    steepness: float
+    categories: Floats | None = None  # [C]: how likely it is to be of each category
+
+
+def subject_of_category(head: Head, name: str) -> Subject:
+    if name not in head.categories:
+        raise TdirError(f"{name!r} is not a category. Choose from {', '.join(head.categories)}.")
+    index = head.categories.index(name)
+    weights = np.eye(len(head.categories), dtype=np.float32)[index]
+    if head.prompts is None:
+        proxies = head.category_proxies
+        own, _ = np.split(head.space.projection @ (proxies[index] - proxies.mean(axis=0)), 2)
+        return Subject(unit(own), midpoint=0, steepness=0, categories=weights)
+    return _subject_of_text(head.prompts, head.prompts.categories[index], _CATEGORY_MARGIN, weights)
+
+
+def subject_of_words(head: Head, text_vector: Floats) -> Subject:
+    if head.prompts is None:
+        raise TdirError(
+            f"{head.encoder.name} has no text tower, so it cannot search by free words. "
+            "Choose a category, or give an example photograph."
+        )
+    return _subject_of_text(head.prompts, text_vector, _WORDS_MARGIN)
+
+
+def subject_of_example(head: Head, features: Floats, context: Floats) -> Subject:
+    """The example's [d] category and look, with its own period removed."""
+    look = features - head.space.centre
+    look = look - head.space.period_axes @ look @ head.space.period_axes
+    direction = unit(look)
+    return Subject(
+        direction,
+        midpoint=float(features @ direction),
+        steepness=_LOOK_WEIGHT * float(np.linalg.norm(look)),
+        categories=np.exp(head.category_scores(features[None], context[None])[0]),
+    )
+
+
+def what_scores(subject: Subject, features: Floats, category_scores: Floats) -> Floats:
+    """How well each entry's features [n, d] and log P(category) [n, C] fit the subject, [n]."""
+    look = log_sigmoid(subject.steepness * (features @ subject.direction - subject.midpoint))
+    if subject.categories is None:
+        return look
+    # The Bhattacharyya overlap: log P(category) for one category, and 0 for the example itself.
+    overlap = np.exp(category_scores / 2) @ np.sqrt(subject.categories)
+    return look + 2 * np.log(overlap + 1e-12)
+
+
+def period_of_years(head: Head, first: int, last: int) -> Floats:
+    """[Y]: 1 for the years asked for. Others fade slowly, so the nearest miss ranks next."""
+    first, last = min(first, head.years[-1]), max(last, head.years[0])
+    return _closeness(np.maximum(first - head.years, head.years - last))
+
+
+def period_of_example(head: Head, features: Floats, context: Floats) -> Floats:
+    """[Y]: how near each year probably is to that of the example's photograph [d].
+
+    An object is dated by its whole photograph, which measures better than its own crop.
+    """
+    return period_of_curve(head, head.year_curves(context[None])[0])
+
+
+def period_of_curve(head: Head, curve: Floats) -> Floats:
+    """[Y]: how near each year probably is to one drawn from `curve` [Y]."""
+    period = curve @ _closeness(abs(head.years[:, None] - head.years) - PERIOD_YEARS // 2)
+    return period / period.max()
+
+
+def when_scores(period: Floats, curves: Floats) -> Floats:
+    """How well each curve [n, Y] fits the period [Y], [n]."""
+    return np.log(curves @ period + 1e-9)
+
+
+def _subject_of_text(
+    prompts: Prompts, text: Floats, margin: float, categories: Floats | None = None
+) -> Subject:
+    # Some pictures are near to every text. Measuring against the average one cancels that.
+    contrast = text - prompts.categories.mean(axis=0)
+    steepness = max(prompts.logit_scale * float(np.linalg.norm(contrast)), 1e-6)
+    return Subject(unit(contrast), margin / steepness, steepness, categories)
+
+
+def _closeness(years_outside: Floats) -> Floats:
+    return np.where(years_outside <= 0, 1, 0.5 / (1 + (years_outside / 2) ** 2)).astype(np.float32)

@@ -1,0 +1,188 @@
+"""Dating by an archive's own dated photographs, on top of the text timeline.
+
+One kernel ridge regression predicts a photograph's soft label and its year. Several opinions are
+drawn from that, and multiplied together with weights fitted on held-out folds.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tdir_core.arrays import Floats, Ints, Mask
+from tdir_core.model.calibration import Familiarity, conformal_sharpness, sharpen
+from tdir_core.model.periods import YEARS, blur
+from tdir_core.model.probability import log_softmax, softmax
+from tdir_core.model.samples import Samples
+from tdir_core.model.text_dater import TextDater
+from tdir_core.progress import Progress, silent
+
+FOLDS = 5
+_MOST_LANDMARKS = 2500  # up to this many photographs the regression is exact; beyond, Nyström's
+_RIDGE = 0.2
+_TEXT_SHARE = 0.4  # of the text timeline's year; the regression predicts what remains
+# The opinions' weights, in the order of `_opinions`, before an archive's dates say otherwise.
+_USUAL_WEIGHTS = np.array([0.45, 0.3, -1.0, 0.5, 0.75, 0.0, 1.2])
+_WEIGHTS_STIFFNESS = 4.0
+
+
+@dataclass(frozen=True, eq=False)
+class OwnDater:
+    familiarity: Familiarity  # its landmarks are the kernel's too
+    bandwidth: float
+    coefficients: Floats  # [m, Y + 1]: each year's soft label, then the year itself
+    means: Floats  # [Y + 1]
+    spread: float  # the standard deviation of the years trained on
+    weights: Floats  # one for each opinion
+    sharpness: float
+
+    def curves(self, photographs: Floats, text_dater: TextDater | None) -> Floats:
+        """[n, d] -> [n, Y]. A picture unlike the archive's own is left to the text timeline."""
+        cosines = photographs @ self.familiarity.landmarks.T
+        predicted = self.means + _kernel(cosines, self.bandwidth) @ self.coefficients
+        logits, prior = _text_view(photographs, text_dater)
+        opinions = _opinions(predicted, self.means, self.spread, logits)
+        familiar = self.familiarity.from_cosines(cosines.max(axis=1))
+        return sharpen(_blend(_pool(opinions, self.weights), prior, familiar), self.sharpness)
+
+
+def fit_own_dater(
+    samples: Samples, text_dater: TextDater | None, seed: int = 0, progress: Progress = silent
+) -> tuple[OwnDater, Floats]:
+    """The dater, and each sample's curve [n, Y] from a model that saw neither it nor its copies."""
+    folds = samples.folds(FOLDS, seed)
+    chosen = np.random.default_rng(seed).permutation(len(samples))[:_MOST_LANDMARKS]
+    landmarks = samples.photographs[chosen]
+    cosines = samples.photographs @ landmarks.T
+    bandwidth = max(1 - float(np.median(cosines[chosen])), 1e-3)
+    nearest = np.where(folds[:, None] != folds[chosen], cosines, -1).max(axis=1)
+    logits, prior = _text_view(samples.photographs, text_dater)
+    labels, spread = samples.labels, max(float(samples.years.std()), 1.0)
+    targets = np.column_stack([labels, samples.years - _text_year(logits)]).astype(np.float32)
+
+    ridge = _Ridge(_kernel(cosines, bandwidth), chosen, targets)
+    opinions = np.zeros((len(_USUAL_WEIGHTS), *labels.shape), np.float32)
+    for fold in range(FOLDS):
+        progress("Learning the dates", fold, FOLDS + 1)
+        held = folds == fold
+        means, coefficients = ridge.solve(leaving_out=held)
+        predicted = means + ridge.kernel[held] @ coefficients
+        opinions[:, held] = _opinions(predicted, means, spread, logits[held])
+    means, coefficients = ridge.solve(leaving_out=np.zeros(len(samples), bool))
+    weights, pooled = _cross_fitted_weights(opinions, labels, folds)
+
+    familiar = float(np.quantile(nearest, 0.15))
+    familiarity = Familiarity(landmarks, familiar - 0.35 * bandwidth, familiar)
+    held_out = _blend(pooled, prior, familiarity.from_cosines(nearest))
+    close = samples.measurable
+    sharpness = conformal_sharpness(held_out[close], samples.years[close])
+    progress("Learning the dates", FOLDS + 1, FOLDS + 1)
+    dater = OwnDater(familiarity, bandwidth, coefficients, means, spread, weights, sharpness)
+    return dater, sharpen(held_out, sharpness)
+
+
+class _Ridge:
+    """Kernel ridge regression on landmarks, with the costly products shared between folds."""
+
+    def __init__(self, kernel: Floats, landmark_rows: Ints, targets: Floats) -> None:
+        self.kernel, self._targets = kernel, targets
+        self._exact = len(landmark_rows) == len(kernel)
+        self._rows = landmark_rows
+        if not self._exact:
+            # Double precision: the normal equations square the kernel's condition number.
+            self._gram = _gram(kernel) + _RIDGE * kernel[landmark_rows]
+
+    def solve(self, leaving_out: Mask) -> tuple[Floats, Floats]:
+        """The targets' means [T] and the landmarks' coefficients [m, T]."""
+        from scipy.linalg import cho_factor, cho_solve
+
+        means = self._targets[~leaving_out].mean(axis=0)
+        centred = (self._targets - means).astype(np.float64) * ~leaving_out[:, None]
+        if self._exact:
+            used = ~leaving_out[self._rows]
+            system = self.kernel[self._rows[used]][:, used] + _RIDGE * np.eye(used.sum())
+            right = centred[self._rows[used]]
+        else:
+            used = np.ones(len(self._rows), bool)
+            system = self._gram - _gram(self.kernel[leaving_out]) + 1e-3 * np.eye(len(used))
+            right = self.kernel.T @ centred
+        coefficients = np.zeros((len(used), len(means)), np.float32)
+        coefficients[used] = cho_solve(cho_factor(system, overwrite_a=True), right)
+        return means, coefficients
+
+
+def _gram(kernel: Floats) -> Floats:
+    wide = kernel.astype(np.float64)
+    return wide.T @ wide
+
+
+def _kernel(cosines: Floats, bandwidth: float) -> Floats:
+    """The Gaussian kernel, for unit vectors."""
+    return np.exp((cosines - 1) / np.float32(bandwidth))
+
+
+def _text_view(photographs: Floats, text_dater: TextDater | None) -> tuple[Floats, Floats]:
+    """The text timeline's logits and calibrated curves [n, Y]; flat where there is none."""
+    if text_dater:
+        return text_dater.logits(photographs), text_dater.curves(photographs)
+    flat = np.zeros((len(photographs), len(YEARS)), np.float32)
+    return flat, softmax(flat)
+
+
+def _text_year(logits: Floats) -> Floats:
+    return _TEXT_SHARE * softmax(logits) @ YEARS
+
+
+def _opinions(predicted: Floats, means: Floats, spread: float, text_logits: Floats) -> Floats:
+    """Logits [7, n, Y], from the regression's output [n, Y + 1] and the text timeline."""
+    labels, usual = predicted[:, :-1], means[:-1]
+    year = predicted[:, -1] + _text_year(text_logits)
+    opinions = [
+        text_logits,
+        # How common each year is in the archive. The others all count that; these take it back.
+        *(np.log(blur(usual, width) + 1e-4) for width in (2, 8)),
+        -np.log1p(((YEARS - year[:, None]) / (0.7 * spread)) ** 2),
+        # A series of pictures gives away its very year; clothes and cars only the decade.
+        *(
+            np.log(np.maximum(blur(labels, width), 0) + 0.15 * blur(usual, width) + 1e-4)
+            for width in (1.5, 5, 12)
+        ),
+    ]
+    return np.stack(np.broadcast_arrays(*opinions), dtype=np.float32)
+
+
+def _pool(opinions: Floats, weights: Floats) -> Floats:
+    return softmax(np.tensordot(weights.astype(np.float32), opinions, 1))
+
+
+def _blend(own: Floats, prior: Floats, familiar: Floats) -> Floats:
+    # Even a familiar picture may be from a year that the archive has no date from.
+    share = 0.99 * familiar[:, None]
+    return share * own + (1 - share) * prior
+
+
+def _cross_fitted_weights(opinions: Floats, labels: Floats, folds: Ints) -> tuple[Floats, Floats]:
+    """The weights, and each fold's curves [n, Y] under weights fitted to the other folds."""
+    pooled = np.zeros_like(labels)
+    for held in (folds == fold for fold in np.unique(folds)):
+        pooled[held] = _pool(opinions[:, held], _fit_weights(opinions, labels, ~held))
+    return _fit_weights(opinions, labels, np.ones(len(labels), bool)), pooled
+
+
+def _fit_weights(opinions: Floats, labels: Floats, used: Mask) -> Floats:
+    """Maximum likelihood, held near the usual weights where there are few dates."""
+    from scipy.optimize import minimize
+
+    rows = np.flatnonzero(used)
+    rows = rows[:: 1 + len(rows) // 2000]  # seven numbers need no more
+    flat, labels = opinions[:, rows].reshape(len(opinions), -1), blur(labels[rows], 0.7)
+
+    def cost(weights: Floats) -> tuple[float, Floats]:
+        log_curves = log_softmax((weights.astype(np.float32) @ flat).reshape(labels.shape))
+        moved = weights - _USUAL_WEIGHTS
+        value = -(labels * log_curves).sum(dtype=np.float64) + _WEIGHTS_STIFFNESS * moved @ moved
+        slope = flat @ (np.exp(log_curves) - labels).ravel() + 2 * _WEIGHTS_STIFFNESS * moved
+        return value / len(rows), slope / len(rows)
+
+    fitted = minimize(cost, _USUAL_WEIGHTS, jac=True, method="L-BFGS-B", options={"maxiter": 25})
+    weights: Floats = fitted.x
+    return weights
