@@ -18,3 +18,17 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the sample material in ../shared")
     return SHARED
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _own_data_folder(tmp_path_factory):
+    """Archives that tests add on the page stay out of the user's own."""
+    os.environ["TDIR_DATA"] = str(tmp_path_factory.mktemp("data"))
+
+
+@pytest.fixture
+def sample_archive(tmp_path):
+    """The folder of an archive of sixty drawn photographs; see `tests.archives`."""
+    from tests.archives import make_archive
+
+    return make_archive(tmp_path)

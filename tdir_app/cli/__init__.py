@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import logging
 import pkgutil
 import sys
 from typing import Any
@@ -46,3 +47,6 @@ def main() -> None:
         # A Windows console or pipe cannot spell every file name.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    logging.basicConfig(format="%(message)s")
+    for package in ("tdir_core", "tdir_app"):
+        logging.getLogger(package).setLevel(logging.INFO)

@@ -82,12 +82,21 @@ def read_photographs(store: Store, ids: Iterable[int] | None = None) -> list[Pho
 
 def read_objects(store: Store, photograph_id: int) -> list[FoundObject]:
     """The objects found in a photograph, the most certain first."""
+    return [found for _, found in _objects(store, "photograph_id = ?", photograph_id)]
+
+
+def read_matched_objects(store: Store, entry_ids: Iterable[int]) -> dict[int, FoundObject]:
+    """Those of these entries that are objects, by their photographs' ids."""
+    return dict(_objects(store, "id IN (SELECT value FROM json_each(?))", id_list(entry_ids)))
+
+
+def _objects(store: Store, condition: str, parameter: int | str) -> list[tuple[int, FoundObject]]:
     rows = store.db.execute(
-        "SELECT id, category, confidence, box_left, box_top, box_right, box_bottom FROM entries "
-        "WHERE photograph_id = ? AND category IS NOT NULL ORDER BY confidence DESC",
-        (photograph_id,),
+        "SELECT photograph_id, id, category, confidence, box_left, box_top, box_right, box_bottom "
+        f"FROM entries WHERE {condition} AND category IS NOT NULL ORDER BY confidence DESC",
+        (parameter,),
     )
-    return [FoundObject(row[0], row[1], row[2], Box(*row[3:])) for row in rows]
+    return [(row[0], FoundObject(row[1], row[2], row[3], Box(*row[4:]))) for row in rows]
 
 
 def _photograph(row: sqlite3.Row) -> Photograph:

@@ -1,0 +1,67 @@
+"""The options that make a search, for every command that takes one."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tdir_core import Example, Query
+from tdir_core.archive.search.query import DATE_MODES, QueryError, read_years
+
+_PICTURE = click.Path(dir_okay=False, path_type=Path)
+_OPTIONS = (
+    click.option("--what", default="", metavar="TEXT", help="A category, or any words."),
+    click.option("--like", type=_PICTURE, multiple=True, help="An example; may be repeated."),
+    click.option("--year", metavar="YEARS", help="1955, 1950-1959 or 1950s."),
+    click.option("--period-of", type=_PICTURE, help="A photograph from the time that you want."),
+    click.option(
+        "--dates",
+        type=click.Choice(DATE_MODES),
+        default=Query.dates,
+        show_default=True,
+        help="Known dates else estimates; only the dated; only the undated; by appearance alone.",
+    ),
+    click.option("--without", default="", metavar="TEXT", help="Things to keep out, by commas."),
+    click.option("--words", default="", metavar="TEXT", help="Words to find in the catalogue."),
+    click.option("--collection", multiple=True, help="Only this collection; may be repeated."),
+    click.option(
+        "--field", multiple=True, metavar="COLUMN=TEXT", help="Only records whose column has this."
+    ),
+    click.option(
+        "--balance",
+        type=float,
+        default=Query.balance,
+        show_default=True,
+        help="From 0, only what, to 1, only when.",
+    ),
+    click.option("--additive", is_flag=True, help="Rank by the paper's sum of vectors."),
+)
+
+
+def query_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def read_query(
+    *,
+    like: tuple[Path, ...],
+    year: str | None,
+    period_of: Path | None,
+    collection: tuple[str, ...],
+    field: tuple[str, ...],
+    **plain: Any,
+) -> Query:
+    """The query that `query_options` gave."""
+    if any("=" not in each for each in field):
+        raise QueryError("--field takes a column and the text to find in it: --field Place=Ghent.")
+    return Query(
+        like=tuple(map(Example, like)),
+        years=None if year is None else read_years(year),
+        period_of=period_of and Example(period_of),
+        collections=collection,
+        fields=dict(each.split("=", 1) for each in field),
+        **plain,
+    )

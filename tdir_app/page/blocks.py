@@ -1,0 +1,104 @@
+"""The page as a whole: the masthead, the tabs and the theme."""
+
+from typing import Any
+
+import gradio as gr
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from tdir_app.page import photograph
+from tdir_app.page.markup import STATIC, notice, render
+from tdir_app.page.tabs import Page, tabs_for
+from tdir_app.web.desk import Desk
+from tdir_core import TdirError
+
+_WORKERS = 4  # calls of one listener at a time; Gradio's default is one
+_LONGEST_QUEUE = 256
+
+# Fonts by name only: Gradio's own themes would fetch theirs from Google.
+_THEME = gr.themes.Base(
+    primary_hue="teal",
+    neutral_hue="stone",
+    radius_size="sm",
+    font=["system-ui", "Segoe UI", "Helvetica", "Arial", "sans-serif"],
+    font_mono=["ui-monospace", "Consolas", "monospace"],
+).set(
+    body_background_fill="*neutral_50",
+    body_text_color_subdued="*neutral_600",
+    body_text_color_subdued_dark="*neutral_300",
+    block_info_text_color="*neutral_600",
+    block_info_text_color_dark="*neutral_300",
+    block_title_text_color="*neutral_700",
+    block_label_text_color="*neutral_700",
+    input_placeholder_color="*neutral_500",
+    input_placeholder_color_dark="*neutral_400",
+    input_background_fill="white",
+    input_background_fill_dark="*neutral_900",
+    input_border_width="1px",
+    input_border_color="*neutral_400",
+    input_border_color_dark="*neutral_500",
+    button_primary_background_fill="*primary_700",
+    button_primary_background_fill_hover="*primary_800",
+    button_primary_background_fill_dark="*primary_700",
+    button_primary_background_fill_hover_dark="*primary_800",
+    color_accent="*primary_700",
+    slider_color="*primary_700",
+    slider_color_dark="*primary_400",
+)
+
+
+def mount_page(app: FastAPI, desk: Desk, *, max_file_size: int, sign_in: str = "") -> gr.Blocks:
+    """Put the page at the root of `app`. Routes added after this would lie behind it."""
+    app.mount("/page", StaticFiles(directory=STATIC))
+    app.include_router(photograph.routes(desk))
+    for tab in tabs_for(desk):
+        if tab.routes:
+            app.include_router(tab.routes(desk), include_in_schema=False)
+    blocks = _build(desk, sign_in)
+    styles = (f'<link rel="stylesheet" href="page/{css.name}">' for css in STATIC.glob("*.css"))
+    options: dict[str, Any] = {
+        "theme": _THEME,
+        "head": "".join(sorted(styles))
+        + f"<script>{(STATIC / 'page.js').read_text('utf-8')}</script>",
+        "favicon_path": str(STATIC / "icon.svg"),
+        "footer_links": [],
+        "run_history": False,
+        "ssr_mode": False,
+        "mcp_server": False,
+        "enable_monitoring": False,
+        "show_error": False,
+    }
+    gr.mount_gradio_app(app, blocks, "/", max_file_size=max_file_size, **options)
+    return blocks
+
+
+def _build(desk: Desk, sign_in: str) -> gr.Blocks:
+    def masthead(request: gr.Request) -> str:
+        try:
+            archive = desk.archive(request)
+        except TdirError as error:
+            return notice(str(error), "problem")
+        facts = archive.facts
+        shown = archive.visible(facts)
+        return render(
+            "masthead.html",
+            shelves=desk.shelves(),
+            key=desk.key(request),
+            photographs=int(shown.sum()),
+            undated=int((shown & ~facts.known).sum()),
+            demo=archive.store.get("demo", False),
+            editor=desk.editor,
+            sign_in=sign_in,
+        )
+
+    with gr.Blocks(title="TDIR", analytics_enabled=False, fill_width=True) as blocks:
+        page = Page(desk, blocks, gr.State(None))
+        top = gr.HTML(js_on_load=None, apply_default_css=False, elem_id="masthead")
+        with gr.Tabs(elem_id="tabs") as tabs:
+            for tab in tabs_for(desk):
+                with gr.Tab(tab.label, id=tab.id, elem_id=f"{tab.id}-tab") as item:
+                    tab.build(page, item)
+        gr.on([blocks.load, tabs.change], masthead, outputs=top, show_progress="hidden")
+    for listener in blocks.fns.values():
+        listener.api_visibility = "undocumented"  # programs have the HTTP API
+    return blocks.queue(default_concurrency_limit=_WORKERS, max_size=_LONGEST_QUEUE)

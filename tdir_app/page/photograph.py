@@ -1,0 +1,54 @@
+"""A photograph's own view, which any card or point on the page opens."""
+
+from fastapi import APIRouter, Request
+from fastapi.responses import HTMLResponse
+
+from tdir_app.page.markup import render
+from tdir_app.web.desk import Desk
+from tdir_core import Match, Photograph
+
+_SIMILAR = 8
+
+
+def routes(desk: Desk) -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+
+    @router.get("/photograph/{photograph_id}", response_class=HTMLResponse)
+    def view(photograph_id: int, request: Request) -> str:
+        archive = desk.archive(request)
+        photograph = archive.photograph(photograph_id)
+        scans = [Match(scan, 0) for scan in archive.other_scans(photograph)]
+        return render(
+            "photograph.html",
+            photograph=photograph,
+            objects=archive.objects(photograph_id),
+            facts=_facts(photograph),
+            rows=[
+                ("Other scans of this record", scans),
+                ("Similar", archive.similar(photograph_id, _SIMILAR)),
+            ],
+            key=desk.key(request),
+            editor=desk.editor,
+        )
+
+    return router
+
+
+def _facts(photograph: Photograph) -> list[tuple[str, str]]:
+    """What TDIR understands first, then every other column of the catalogue."""
+    understood = {
+        "Date as written": photograph.date_text,
+        "Estimated by": photograph.head or "",
+        "Creator": photograph.creator,
+        "Held by": photograph.institution,
+        "Collection": photograph.collection,
+        "Rights": photograph.rights or "Not stated",
+        "Record": photograph.record_url,
+        "File": photograph.file,
+        "Size": f"{photograph.width:,} × {photograph.height:,} pixels",
+        "Condition": "The file is damaged; part of it was read." if photograph.damaged else "",
+        "Missing": "The file was not there at the last indexing." if photograph.missing else "",
+    }
+    said = {photograph.title, *understood.values()}
+    others = [(name, text) for name, text in photograph.fields.items() if text not in said]
+    return [*understood.items(), *others]

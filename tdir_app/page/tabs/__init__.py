@@ -1,0 +1,46 @@
+"""The page's tabs. Each module or package here defines one, as `TAB`."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import gradio as gr
+from fastapi import APIRouter
+
+from tdir_app.web.desk import Desk
+from tdir_core import Query, Results
+
+
+@dataclass(frozen=True)
+class LastSearch:
+    query: Query
+    results: Results
+
+
+@dataclass(frozen=True)
+class Page:
+    """What the tabs share."""
+
+    desk: Desk
+    blocks: gr.Blocks
+    last_search: gr.State  # of a LastSearch or None, for each open page
+
+
+@dataclass(frozen=True)
+class Tab:
+    id: str
+    label: str
+    place: int
+    build: Callable[[Page, gr.Tab], None]
+    routes: Callable[[Desk], APIRouter] | None = None
+    editors_only: bool = False
+
+
+def tabs_for(desk: Desk) -> list[Tab]:
+    """A visitor's page is built without the editors' tabs, so their actions do not exist there."""
+    modules = (module.name for module in pkgutil.iter_modules(__path__))
+    tabs = [importlib.import_module(f"{__name__}.{name}").TAB for name in modules]
+    return sorted(
+        (tab for tab in tabs if desk.editor or not tab.editors_only), key=lambda tab: tab.place
+    )

@@ -1,0 +1,26 @@
+"""The only pictures that the server gives out: reductions of a photograph, by its id."""
+
+from typing import Literal
+
+from fastapi import APIRouter, HTTPException, Request
+from fastapi.responses import FileResponse
+
+from tdir_app.web.desk import Desk
+
+
+def routes(desk: Desk) -> APIRouter:
+    router = APIRouter(tags=["pictures"])
+
+    @router.get("/pictures/{photograph_id}/{size}", response_class=FileResponse)
+    def picture(
+        photograph_id: int, size: Literal["thumbnail", "preview"], request: Request
+    ) -> FileResponse:
+        """A JPEG of at most 400 or 1,536 pixels a side."""
+        archive = desk.archive(request)
+        file = (archive.preview if size == "preview" else archive.thumbnail)(photograph_id)
+        if file is None:
+            raise HTTPException(404, "The picture is out of reach.")
+        # Private, so that no proxy goes on serving a photograph once it is restricted.
+        return FileResponse(file, headers={"Cache-Control": "private, max-age=600"})
+
+    return router

@@ -1,0 +1,28 @@
+"""How a date is put into words, the same on the page and on the command line."""
+
+from tdir_core import Photograph
+
+_SOURCES = {
+    "archivist": "dated by an archivist",
+    "catalogue": "from the catalogue",
+    "embedded": "from the file's own description",
+    "filename": "from the file's name",
+    "accepted_estimate": "an estimate that an archivist accepted",
+    "estimate": "an estimate: four times in five, the true year is in this range",
+}
+
+
+def date_label(photograph: Photograph) -> str:
+    """`1956`, `c. 1950–1959`, `estimated 1948–1961`: an estimate always says that it is one."""
+    if photograph.year_from is None or photograph.year_to is None:
+        return "not dated yet"
+    years = "–".join(map(str, dict.fromkeys((photograph.year_from, photograph.year_to))))
+    if photograph.date_source == "accepted_estimate":
+        return f"accepted estimate {years}"
+    if photograph.estimated:
+        return f"estimated {years}"
+    return f"c. {years}" if photograph.approximate else years
+
+
+def date_source_label(photograph: Photograph) -> str:
+    return _SOURCES[photograph.date_source]

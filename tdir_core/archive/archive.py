@@ -1,0 +1,258 @@
+"""The front door: open an archive, search it, date a photograph."""
+
+import copy
+import threading
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from PIL.Image import Image
+
+from tdir_core.archive import previews
+from tdir_core.archive.demo import open_store
+from tdir_core.archive.photographs import (
+    FoundObject,
+    Photograph,
+    read_matched_objects,
+    read_objects,
+    read_photographs,
+)
+from tdir_core.archive.privacy import as_visitors_see
+from tdir_core.archive.search import words
+from tdir_core.archive.search.examples import Examples, Seen
+from tdir_core.archive.search.facts import Facts
+from tdir_core.archive.search.folding import fold_copies
+from tdir_core.archive.search.holdings import Holdings
+from tdir_core.archive.search.intent import Reader
+from tdir_core.archive.search.query import Example, Match, Query, QueryError, Results, read_years
+from tdir_core.archive.search.ranking import Ranked, rank
+from tdir_core.archive.store import Store
+from tdir_core.arrays import Floats, Mask
+from tdir_core.errors import NotFound
+from tdir_core.model.estimates import Estimate, summarise
+from tdir_core.model.head import Head
+from tdir_core.vision.detector import Detection, load_detector
+from tdir_core.vision.encoder import load_encoder
+
+Picture = Example | Path | str | Image | int
+
+_SPARE_FOR_FOLDING = 3  # times as many are ranked as are shown
+
+
+class Archive:
+    """An archive to search. It follows changes that others make, and threads may share it.
+
+    >>> with Archive.open("my-archive") as archive:
+    ...     for match in archive.search("tram", year="1930s").matches:
+    ...         print(match.photograph.file, match.photograph.year_from)
+    ...     print(archive.date("undated.tif"))
+    """
+
+    def __init__(self, store: Store, device: str = "auto") -> None:
+        self.store = store
+        self.device = device
+        self.encoder = load_encoder(store.encoder, device)
+        self.public_fields: frozenset[str] | None = None  # None for those who may see everything
+        self._examples = Examples(store, self.encoder)
+        self._encode_words = lru_cache(1024)(lambda text: self.encoder.encode_texts([text])[0])
+        self._latest = [Holdings(store)]  # a list, so that a visitors' view shares it
+        self._renewing = threading.Lock()
+
+    @classmethod
+    def open(cls, folder: Path | str | None = None, *, device: str = "auto") -> Self:
+        """The archive in this folder; with none, the demo. No network is loaded until needed."""
+        return cls(open_store(folder), device)
+
+    def for_visitors(self, fields: Collection[str] = ()) -> Self:
+        """The same archive without its restricted photographs, and with only these columns."""
+        view = copy.copy(self)
+        view.public_fields = frozenset(fields)
+        return view
+
+    def search(
+        self,
+        what: Query | str = "",
+        *,
+        like: Picture | list[Picture] | None = None,
+        year: int | str | None = None,
+        period_of: Picture | None = None,
+        k: int = 10,
+        tidy: bool = False,
+        **more: Any,
+    ) -> Results:
+        """The `k` best photographs for a `Query`, or for one made from these arguments.
+
+        `more` takes the other fields of `Query`. With `tidy`, copies are folded together and the
+        examples themselves are left out.
+        """
+        query = what if isinstance(what, Query) else _query(what, like, year, period_of, more)
+        if k < 1:
+            raise QueryError(f"Ask for one result or more, not {k}.")
+        holdings = self.holdings
+        intent = Reader(holdings.head, self._encode_words, self.see, self.photograph).read(query)
+        allowed = self._allowed(holdings.facts, query)
+        if tidy:
+            examples = [each.picture for each in (*query.like, query.period_of) if each]
+            allowed &= ~holdings.facts.among(each for each in examples if isinstance(each, int))
+        hits = words.find_words(self.store, query.words, self.public_fields)
+        count = k * _SPARE_FOR_FOLDING if tidy else k + 1
+        ranked = rank(holdings, query, intent, allowed, hits, count)
+        matches = self._matches(ranked)
+        if tidy:
+            matches = fold_copies(self.store, matches)
+        return Results(matches[:k], intent.reading, len(matches) > k or len(ranked.scores) == count)
+
+    def similar(self, example: Picture, k: int = 10) -> list[Match]:
+        """What looks most like this, from any time."""
+        return self.search(like=example, k=k, tidy=True).matches
+
+    def date(self, picture: Picture) -> Estimate:
+        """The likeliest year and the 80% range, from the pixels alone."""
+        return summarise(self.year_curve(picture)[None], self.head.years)[0]
+
+    def year_curve(self, picture: Picture) -> Floats:
+        """The probability of each of `head.years`."""
+        curve: Floats = self.head.year_curves(self.see(picture).context[None])[0]
+        return curve
+
+    def see(self, picture: Picture) -> Seen:
+        example = _example(picture)
+        if isinstance(example.picture, int):
+            self.photograph(example.picture)
+        return self._examples.see(example)
+
+    def detect(self, image: Image) -> list[Detection]:
+        return load_detector(self.categories, self.device).detect([image])[0]
+
+    def photograph(self, photograph_id: int) -> Photograph:
+        """To a visitor, a restricted photograph is just as absent as one that never was."""
+        found = self.photographs([photograph_id]) if 0 < photograph_id < 2**63 else []
+        if not found:
+            raise NotFound(f"This archive has no photograph {photograph_id}.")
+        return found[0]
+
+    def photographs(self, ids: Iterable[int] | None = None) -> list[Photograph]:
+        """These photographs in the order given, or all by file name."""
+        found = read_photographs(self.store, ids)
+        if self.public_fields is None:
+            return found
+        return [as_visitors_see(each, self.public_fields) for each in found if not each.restricted]
+
+    def other_scans(self, photograph: Photograph) -> list[Photograph]:
+        """Those that share its catalogue record, such as its back."""
+        rows = self.store.db.execute(
+            "SELECT photograph_id FROM records WHERE item = ? AND photograph_id != ?",
+            (photograph.item, photograph.id),
+        )
+        return self.photographs(row[0] for row in rows.fetchall())
+
+    def objects(self, photograph_id: int) -> list[FoundObject]:
+        return read_objects(self.store, self.photograph(photograph_id).id)
+
+    def thumbnail(self, photograph_id: int) -> Path | None:
+        return previews.thumbnail(self.store, self.photograph(photograph_id).id)
+
+    def preview(self, photograph_id: int) -> Path | None:
+        return previews.preview(self.store, self.photograph(photograph_id).id)
+
+    @property
+    def holdings(self) -> Holdings:
+        with self._renewing:
+            if self._latest[0].revision != self.store.revision():
+                self._latest[0] = Holdings(self.store, self._latest[0])
+            return self._latest[0]
+
+    @property
+    def head(self) -> Head:
+        return self.holdings.head
+
+    @property
+    def categories(self) -> tuple[str, ...]:
+        return tuple(self.head.categories)
+
+    @property
+    def facts(self) -> Facts:
+        """Of every photograph, the restricted too: take it together with `visible(facts)`."""
+        return self.holdings.facts
+
+    def visible(self, facts: Facts) -> Mask:
+        """Which may appear in results: no backs, and for visitors nothing restricted."""
+        hidden = facts.is_back if self.public_fields is None else facts.is_back | facts.restricted
+        return ~hidden
+
+    def collections(self) -> list[str]:
+        facts = self.facts
+        places = np.unique(facts.collection[self.visible(facts)])
+        return [name for place in places if (name := facts.collections[place])]
+
+    def columns(self) -> list[str]:
+        """The catalogue's columns that can be seen and filtered by."""
+        columns = words.columns_of(self.store)
+        return [
+            name for name in columns if self.public_fields is None or name in self.public_fields
+        ]
+
+    def close(self) -> None:
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _allowed(self, facts: Facts, query: Query) -> Mask:
+        allowed = self.visible(facts)
+        if query.dates in ("catalogue", "estimated"):
+            allowed &= facts.known == (query.dates == "catalogue")
+        if query.collections:
+            allowed &= facts.in_collections(query.collections)
+        if query.fields:
+            columns = self.columns()
+            if unknown := [name for name in query.fields if name not in columns]:
+                raise QueryError(
+                    f"The catalogue has no column “{unknown[0]}”. "
+                    f"It has: {', '.join(columns) or 'none'}."
+                )
+            allowed &= facts.among(words.having_fields(self.store, query.fields))
+        return allowed
+
+    def _matches(self, ranked: Ranked) -> list[Match]:
+        found = {each.id: each for each in self.photographs(ranked.photograph_ids)}
+        objects = read_matched_objects(
+            self.store, () if ranked.entry_ids is None else ranked.entry_ids
+        )
+        matches = []
+        for photograph, score, weak in zip(
+            ranked.photograph_ids.tolist(),
+            ranked.scores.tolist(),
+            ranked.weak.tolist(),
+            strict=True,
+        ):
+            if photograph in found:
+                match = Match(found[photograph], score, weak=weak)
+                if matched := objects.get(photograph):
+                    match = replace(match, category=matched.category, box=matched.box)
+                matches.append(match)
+        return matches
+
+
+def _example(picture: Picture) -> Example:
+    return picture if isinstance(picture, Example) else Example(picture)
+
+
+def _query(
+    what: str,
+    like: Picture | list[Picture] | None,
+    year: int | str | None,
+    period_of: Picture | None,
+    more: dict[str, Any],
+) -> Query:
+    if year is not None:
+        more["years"] = read_years(str(year))
+    pictures = like if isinstance(like, list) else [] if like is None else [like]
+    reference = None if period_of is None else _example(period_of)
+    return Query(what, tuple(map(_example, pictures)), period_of=reference, **more)

@@ -1,0 +1,165 @@
+"""The demo: an ordinary archive, shipped as facts and vectors and unpacked on first use."""
+
+import base64
+import gzip
+import hashlib
+import json
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+from safetensors.numpy import load_file, save_file
+
+from tdir_core.archive.store import ArchiveError, Store, pack
+from tdir_core.arrays import Floats, unit
+from tdir_core.locations import assets_folder, cache_folder
+from tdir_core.vision.encoder import EncoderId
+
+_FACTS = "facts.json.gz"
+_SHARD_ROWS = 8_000  # 6 MB; hosts ask for large-file storage above 10
+
+# Named one by one, so that no caption, catalogue cell or path can slip into the package.
+_PACKED = {
+    "photographs": "id, file, address, digest, width, height, damaged, objects_sought",
+    "records": "photograph_id, year_from, year_to, approximate, date_source, creator, collection, "
+    "institution, rights, record_url, item, is_back",
+    "entries": "id, photograph_id, category, round(confidence, 3) AS confidence, "
+    "box_left, box_top, box_right, box_bottom",
+    "heads": "id, name, made_at, report",
+    "estimates": "*",
+    "layout": "*",
+}
+_PACKED_META = ("encoder", "dimensions", "head", "layout")
+
+
+def open_store(folder: Path | str | None) -> Store:
+    """The archive in this folder; with none, the demo."""
+    return Store(demo_folder() if folder is None else folder)
+
+
+def demo_folder() -> Path:
+    """The demo archive in the user's cache, unpacked if this is the first time."""
+    source = assets_folder() / "demo"
+    if not (source / _FACTS).is_file():
+        raise ArchiveError(f"The demo is missing from {source}. Install TDIR again.")
+    only_open = os.environ.get("TDIR_DEMO_RIGHTS") == "open"
+    edition = hashlib.sha256((source / _FACTS).read_bytes()).hexdigest()[:12]
+    folder = cache_folder() / f"demo-{edition}{'-open' if only_open else ''}"
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not Store.exists(folder):
+                unpack_demo(source, folder, only_open=only_open)
+    except OSError as error:
+        raise ArchiveError(
+            f"Cannot unpack the demo into {folder}: {error.strerror}. "
+            "Set TDIR_CACHE to a folder that can be written."
+        ) from error
+    with Store(folder) as store:
+        # An address serves for any picture that this folder lacks.
+        photos = os.environ.get("TDIR_DEMO_PHOTOS") or source.parents[2] / "shared" / "photos"
+        path = str(Path(photos).expanduser().absolute())
+        if store.db.execute("SELECT path FROM roots").fetchone()[0] != path:
+            store.db.execute("UPDATE roots SET path = ?", (path,))
+    return folder
+
+
+def pack_demo(store: Store, target: Path) -> None:
+    """Write an archive's facts, vectors and head to `target`, with no picture and no caption."""
+    tables = {
+        name: _dump(store.db.execute(f"SELECT {columns} FROM {name} ORDER BY 1"))
+        for name, columns in _PACKED.items()
+    }
+    open_rights = store.db.execute(
+        "SELECT photograph_id FROM records WHERE json_extract(fields, '$.open_rights') = 'yes'"
+    )
+    facts = {
+        "meta": {key: value for key in _PACKED_META if (value := store.get(key)) is not None},
+        "open_rights": [row[0] for row in open_rights],
+        "tables": tables,
+    }
+    shutil.rmtree(target, ignore_errors=True)
+    target.mkdir(parents=True)
+    (target / _FACTS).write_bytes(gzip.compress(json.dumps(facts).encode(), mtime=0))
+    for head, weights in store.db.execute("SELECT id, weights FROM heads"):
+        (target / f"head-{head}.safetensors").write_bytes(weights)
+    features = store.entries().features
+    for number, start in enumerate(range(0, len(features), _SHARD_ROWS)):
+        shard = _quantise(features[start : start + _SHARD_ROWS])
+        save_file(shard, target / f"features-{number:03}.safetensors")
+
+
+def unpack_demo(source: Path, folder: Path, *, only_open: bool = False) -> None:
+    """Make an archive from what `pack_demo` wrote. It appears whole or not at all."""
+    facts = json.loads(gzip.decompress((source / _FACTS).read_bytes()))
+    meta, tables = facts["meta"], {name: _load(table) for name, table in facts["tables"].items()}
+    for entry, features in zip(tables["entries"], _read_features(source), strict=True):
+        entry["features"] = pack(features)
+    for head in tables["heads"]:
+        head["weights"] = (source / f"head-{head['id']}.safetensors").read_bytes()
+    for photograph in tables["photographs"]:
+        photograph["root_id"] = 1
+    for record in tables["records"]:
+        facets = ("creator", "collection", "institution", "rights")
+        record["fields"] = json.dumps({name: record[name] for name in facets if record[name]})
+
+    draft = folder.with_name(f"{folder.name}.new")
+    shutil.rmtree(draft, ignore_errors=True)
+    encoder = EncoderId(**meta["encoder"])
+    with Store.create(draft, encoder, meta["dimensions"]) as store, store.transaction() as db:
+        db.execute("INSERT INTO roots VALUES (1, '')")
+        for name, rows in tables.items():
+            if rows:
+                values = ", ".join(f":{column}" for column in rows[0])
+                db.executemany(f"INSERT INTO {name} ({', '.join(rows[0])}) VALUES ({values})", rows)
+        for key, value in {**meta, "demo": True}.items():
+            store.set(key, value)
+        if only_open:
+            db.execute(
+                "DELETE FROM photographs WHERE id NOT IN (SELECT value FROM json_each(?))",
+                (json.dumps(facts["open_rights"]),),
+            )
+    shutil.rmtree(folder, ignore_errors=True)
+    draft.rename(folder)
+
+
+def _dump(cursor: sqlite3.Cursor) -> dict[str, list[Any]]:
+    """A table by columns, which compresses far better than by rows."""
+    rows = cursor.fetchall()
+    return {
+        name: [
+            {"base64": base64.b64encode(row[name]).decode()}
+            if isinstance(row[name], bytes)
+            else row[name]
+            for row in rows
+        ]
+        for name, *_ in cursor.description
+    }
+
+
+def _load(table: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    return [
+        {
+            name: base64.b64decode(value["base64"]) if isinstance(value, dict) else value
+            for name, value in zip(table, row, strict=True)
+        }
+        for row in zip(*table.values(), strict=True)
+    ]
+
+
+def _quantise(features: Floats) -> dict[str, np.ndarray]:
+    """One byte a number, on a scale for each dimension: a few are far wider than the rest."""
+    low = features.min(axis=0)
+    step = np.maximum(features.max(axis=0) - low, 1e-9) / 255
+    return {"codes": np.rint((features - low) / step).astype(np.uint8), "low": low, "step": step}
+
+
+def _read_features(source: Path) -> Iterator[Floats]:
+    for file in sorted(source.glob("features-*.safetensors")):
+        shard = load_file(file)
+        yield from unit(shard["codes"] * shard["step"] + shard["low"])

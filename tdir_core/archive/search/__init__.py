@@ -1,0 +1,1 @@
+"""Ranking an archive's photographs by what they show and when they are from."""

@@ -1,0 +1,115 @@
+"""Reading a query: its words and examples become subjects and a period in the head's terms."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tdir_core.archive.photographs import Photograph
+from tdir_core.archive.search.examples import Seen
+from tdir_core.archive.search.periods import Period
+from tdir_core.archive.search.query import Example, Query
+from tdir_core.arrays import Floats
+from tdir_core.model import composition
+from tdir_core.model.composition import Subject
+from tdir_core.model.estimates import summarise
+from tdir_core.model.head import Head
+
+_SURE_OF_CATEGORY = -0.7  # log-probability above which an example is named after its category
+_DATES = {
+    "all": "",
+    "catalogue": "known dates only",
+    "estimated": "undated photographs only",
+    "looks": "by looks alone",
+}
+
+
+@dataclass(frozen=True)
+class Intent:
+    subjects: tuple[Subject, ...]  # the words, then each example
+    category: str | None  # what the words name, if it is one of the head's
+    unwanted: tuple[Subject, ...]
+    examples: tuple[Seen, ...]
+    reference: Seen | None  # the photograph that gives the period
+    period: Period | None
+    reading: str
+
+
+@dataclass(frozen=True)
+class Reader:
+    head: Head
+    encode_words: Callable[[str], Floats]
+    see: Callable[[Example], Seen]
+    photograph: Callable[[int], Photograph]
+
+    def read(self, query: Query) -> Intent:
+        examples = tuple(self.see(example) for example in query.like)
+        reference = query.period_of and self.see(query.period_of)
+        category = category_named(self.head, query.what)
+        subjects = [self._subject(query.what)] if query.what else []
+        subjects += [
+            composition.subject_of_example(self.head, seen.features, seen.context)
+            for seen in examples
+        ]
+        period, when = self._period(query, reference)
+        clauses = [
+            self._what(query, category, examples),
+            when,
+            query.without and f"without {query.without}",
+            query.words and f"with “{query.words}” in the catalogue",
+            query.collections and f"in {' or '.join(query.collections)}",
+            *(f"where {column} has “{text}”" for column, text in query.fields.items()),
+            _DATES[query.dates],
+        ]
+        reading = ", ".join(clause for clause in clauses if clause) + "."
+        unwanted = tuple(self._subject(term) for term in query.excluded)
+        return Intent(tuple(subjects), category, unwanted, examples, reference, period, reading)
+
+    def _subject(self, text: str) -> Subject:
+        if category := category_named(self.head, text):
+            return composition.subject_of_category(self.head, category)
+        return composition.subject_of_words(self.head, self.encode_words(text))
+
+    def _what(self, query: Query, category: str | None, examples: tuple[Seen, ...]) -> str:
+        said = f"The category “{category}”" if category else f"The words “{query.what}”"
+        start = said if query.what else "Things" if examples else "Anything"
+        if len(examples) != 1:
+            return f"{start} like your {len(examples)} examples" if examples else start
+        scores = self.head.category_scores(examples[0].features[None], examples[0].context[None])[0]
+        sure = scores.max() > _SURE_OF_CATEGORY
+        seen_as = f" (seen as: {self.head.categories[scores.argmax()]})" if sure else ""
+        return f"{start} like your example{seen_as}"
+
+    def _period(self, query: Query, reference: Seen | None) -> tuple[Period | None, str]:
+        if query.years:
+            return Period.of_years(self.head, *query.years), f"from {_years(*query.years)}"
+        if not (query.period_of and reference):
+            return None, "from any time"
+        said = "from the time of your photograph"
+        if isinstance(query.period_of.picture, int) and query.dates != "looks":
+            photograph = self.photograph(query.period_of.picture)
+            first, last = photograph.year_from, photograph.year_to
+            if first and last and photograph.date_source != "estimate":
+                how = "accepted estimate " if photograph.estimated else ""
+                period = Period.of_years(self.head, first, last)
+                return period, f"{said} ({how}{_years(first, last)})"
+        curve = composition.period_of_example(self.head, reference.features, reference.context)
+        estimate = summarise(curve[None], self.head.years)[0]
+        # Known dates are held to the middle of the range, or half a century would fit alike.
+        core = (estimate.low + estimate.year) // 2, (estimate.high + estimate.year) // 2
+        return Period(*core, curve), f"{said} (estimated {_years(estimate.low, estimate.high)})"
+
+
+def category_named(head: Head, text: str) -> str | None:
+    """The category that these words name, in the singular or the plural."""
+    word = text.casefold()
+    singulars = (
+        word,
+        word.removesuffix("s"),
+        word.removesuffix("es"),
+        f"{word[:-3]}y" * word.endswith("ies"),
+    )
+    names = {name.casefold(): name for name in head.categories}
+    return next((names[each] for each in singulars if each in names), None)
+
+
+def _years(first: int, last: int) -> str:
+    return str(first) if first == last else f"{first}–{last}"

@@ -1,0 +1,37 @@
+import os
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+_PATIENCE_MS = 120_000  # a first search may have to convert a model
+
+
+@pytest.fixture(scope="package")
+def browser():
+    found = os.environ.get("TDIR_BROWSER") or next(filter(None, map(shutil.which, _BROWSERS)), None)
+    if not found:
+        reason = "needs Chromium on PATH, or its path in TDIR_BROWSER"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    expect.set_options(timeout=_PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found, args=["--disable-gpu"])
+
+
+@pytest.fixture
+def page(browser):
+    """A fresh tab. The test fails if a script throws, or if anything but loopback is asked for."""
+    context = browser.new_context(viewport={"width": 1400, "height": 1000})
+    context.set_default_timeout(_PATIENCE_MS)
+    faults = []
+
+    def elsewhere(url):
+        return urlsplit(url).scheme in ("http", "https") and urlsplit(url).hostname != "127.0.0.1"
+
+    context.route(elsewhere, lambda route: (faults.append(route.request.url), route.abort()))
+    context.on("weberror", lambda error: faults.append(error.error.stack or error.error.message))
+    yield context.new_page()
+    context.close()
+    assert not faults
