@@ -1,5 +1,6 @@
 """Honest ranges: conformal sharpening, relaxed for pictures unlike any that were seen."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,18 +14,14 @@ _SHARPNESS_LIMITS = (0.25, 4.0)
 
 @dataclass(frozen=True)
 class Familiarity:
-    """How like the photographs that a dater knows a picture is."""
+    """Turns a picture's likeness to the photographs that a dater knows into a share of trust."""
 
-    landmarks: Floats  # [m, d]
-    strange: float  # a cosine to the nearest landmark at which a picture is wholly new
+    strange: float  # a likeness at which a picture is wholly new
     familiar: float  # and one from which it is wholly ordinary
 
-    def of(self, photographs: Floats) -> Floats:
-        """[n, d] -> [n], from 0 to 1."""
-        return self.from_cosines((photographs @ self.landmarks.T).max(axis=1))
-
-    def from_cosines(self, nearest: Floats) -> Floats:
-        return np.clip((nearest - self.strange) / (self.familiar - self.strange), 0, 1)
+    def of(self, likeness: Floats) -> Floats:
+        """[n], from 0 to 1."""
+        return np.clip((likeness - self.strange) / (self.familiar - self.strange), 0, 1)
 
 
 def sharpen(curves: Floats, sharpness: float | Floats) -> Floats:
@@ -40,18 +37,20 @@ def sharpen(curves: Floats, sharpness: float | Floats) -> Floats:
     return np.diff(earlier / (earlier + later), axis=1, prepend=0).astype(np.float32)
 
 
-def conformal_sharpness(curves: Floats, true_years: Floats, weights: Floats | None = None) -> float:
+def conformal_sharpness(
+    curves_at: Callable[[float], Floats], true_years: Floats, weights: Floats | None = None
+) -> float:
     """The greatest sharpness at which 80% ranges hold 80% of the true years.
 
-    `curves` [n, Y] must come from a model that did not train on these photographs.
+    `curves_at` gives curves [n, Y] for a sharpness, from a model that never saw these photographs.
     """
     # Split conformal prediction asks for a little more of a small sample.
-    wanted = min(1.0, COVERAGE * (1 + 1 / len(curves)))
+    wanted = min(1.0, COVERAGE * (1 + 1 / len(true_years)))
     truth = np.clip(true_years, YEARS[0], YEARS[-1])
     loose, tight = np.log(_SHARPNESS_LIMITS)
     for _ in range(10):
         middle = (loose + tight) / 2
-        _, low, high = year_and_range(sharpen(curves, np.exp(middle)), YEARS)
+        _, low, high = year_and_range(curves_at(np.exp(middle)), YEARS)
         if np.average((low <= truth) & (truth <= high), weights=weights) >= wanted:
             loose = middle
         else:

@@ -5,11 +5,13 @@ drawn from that, and multiplied together with weights fitted on held-out folds.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from tdir_core.arrays import Floats, Ints, Mask
 from tdir_core.model.calibration import Familiarity, conformal_sharpness, sharpen
+from tdir_core.model.kernel_ridge import KernelRidge
 from tdir_core.model.periods import YEARS, blur
 from tdir_core.model.probability import log_softmax, softmax
 from tdir_core.model.samples import Samples
@@ -24,25 +26,29 @@ _TEXT_SHARE = 0.4  # of the text timeline's year; the regression predicts what r
 _USUAL_WEIGHTS = np.array([0.45, 0.3, -1.0, 0.5, 0.75, 0.0, 1.2])
 _WEIGHTS_STIFFNESS = 4.0
 
+# The regression's last two outputs. The likeness is the constant 1, regressed without a mean: it
+# fades towards 0 away from the archive, and tells strangers better than the nearest cosine does.
+_YEAR, _LIKENESS = -2, -1
+
 
 @dataclass(frozen=True, eq=False)
 class OwnDater:
-    familiarity: Familiarity  # its landmarks are the kernel's too
+    landmarks: Floats  # [m, d]
     bandwidth: float
-    coefficients: Floats  # [m, Y + 1]: each year's soft label, then the year itself
-    means: Floats  # [Y + 1]
+    coefficients: Floats  # [m, Y + 2]: each year's soft label, the year itself, and the likeness
+    means: Floats  # [Y + 2]
     spread: float  # the standard deviation of the years trained on
     weights: Floats  # one for each opinion
     sharpness: float
+    familiarity: Familiarity
 
     def curves(self, photographs: Floats, text_dater: TextDater | None) -> Floats:
         """[n, d] -> [n, Y]. A picture unlike the archive's own is left to the text timeline."""
-        cosines = photographs @ self.familiarity.landmarks.T
-        predicted = self.means + _kernel(cosines, self.bandwidth) @ self.coefficients
+        kernel = _kernel(photographs @ self.landmarks.T, self.bandwidth)
+        predicted = self.means + kernel @ self.coefficients
         logits, prior = _text_view(photographs, text_dater)
-        opinions = _opinions(predicted, self.means, self.spread, logits)
-        familiar = self.familiarity.from_cosines(cosines.max(axis=1))
-        return sharpen(_blend(_pool(opinions, self.weights), prior, familiar), self.sharpness)
+        own = _pool(_opinions(predicted, self.means, self.spread, logits), self.weights)
+        return _blend(own, prior, self.familiarity.of(predicted[:, _LIKENESS]), self.sharpness)
 
 
 def fit_own_dater(
@@ -54,65 +60,37 @@ def fit_own_dater(
     landmarks = samples.photographs[chosen]
     cosines = samples.photographs @ landmarks.T
     bandwidth = max(1 - float(np.median(cosines[chosen])), 1e-3)
-    nearest = np.where(folds[:, None] != folds[chosen], cosines, -1).max(axis=1)
     logits, prior = _text_view(samples.photographs, text_dater)
     labels, spread = samples.labels, max(float(samples.years.std()), 1.0)
-    targets = np.column_stack([labels, samples.years - _text_year(logits)]).astype(np.float32)
+    targets = np.column_stack([labels, samples.years - _text_year(logits), np.ones(len(labels))])
+    ridge = KernelRidge(_kernel(cosines, bandwidth), chosen, _RIDGE)
 
-    ridge = _Ridge(_kernel(cosines, bandwidth), chosen, targets)
+    def solve(held: Mask) -> tuple[Floats, Floats]:
+        means = targets[~held].mean(axis=0).astype(np.float32)
+        means[_LIKENESS] = 0
+        return means, ridge.solve(targets - means, leaving_out=held)
+
     opinions = np.zeros((len(_USUAL_WEIGHTS), *labels.shape), np.float32)
+    likeness = np.zeros(len(samples))
     for fold in range(FOLDS):
         progress("Learning the dates", fold, FOLDS + 1)
         held = folds == fold
-        means, coefficients = ridge.solve(leaving_out=held)
+        means, coefficients = solve(held)
         predicted = means + ridge.kernel[held] @ coefficients
         opinions[:, held] = _opinions(predicted, means, spread, logits[held])
-    means, coefficients = ridge.solve(leaving_out=np.zeros(len(samples), bool))
-    weights, pooled = _cross_fitted_weights(opinions, labels, folds)
+        likeness[held] = predicted[:, _LIKENESS]
+    means, coefficients = solve(np.zeros(len(samples), bool))
+    weights, own = _cross_fitted_weights(opinions, labels, folds)
 
-    familiar = float(np.quantile(nearest, 0.15))
-    familiarity = Familiarity(landmarks, familiar - 0.35 * bandwidth, familiar)
-    held_out = _blend(pooled, prior, familiarity.from_cosines(nearest))
-    close = samples.measurable
-    sharpness = conformal_sharpness(held_out[close], samples.years[close])
+    familiar, usual = np.quantile(likeness, [0.05, 0.5]).tolist()
+    familiarity = Familiarity(familiar - max(0.6 * (usual - familiar), 1e-3), familiar)
+    held_out = partial(_blend, own, prior, familiarity.of(likeness))
+    sharpness = conformal_sharpness(held_out, samples.years, weights=1.0 * samples.measurable)
     progress("Learning the dates", FOLDS + 1, FOLDS + 1)
-    dater = OwnDater(familiarity, bandwidth, coefficients, means, spread, weights, sharpness)
-    return dater, sharpen(held_out, sharpness)
-
-
-class _Ridge:
-    """Kernel ridge regression on landmarks, with the costly products shared between folds."""
-
-    def __init__(self, kernel: Floats, landmark_rows: Ints, targets: Floats) -> None:
-        self.kernel, self._targets = kernel, targets
-        self._exact = len(landmark_rows) == len(kernel)
-        self._rows = landmark_rows
-        if not self._exact:
-            # Double precision: the normal equations square the kernel's condition number.
-            self._gram = _gram(kernel) + _RIDGE * kernel[landmark_rows]
-
-    def solve(self, leaving_out: Mask) -> tuple[Floats, Floats]:
-        """The targets' means [T] and the landmarks' coefficients [m, T]."""
-        from scipy.linalg import cho_factor, cho_solve
-
-        means = self._targets[~leaving_out].mean(axis=0)
-        centred = (self._targets - means).astype(np.float64) * ~leaving_out[:, None]
-        if self._exact:
-            used = ~leaving_out[self._rows]
-            system = self.kernel[self._rows[used]][:, used] + _RIDGE * np.eye(used.sum())
-            right = centred[self._rows[used]]
-        else:
-            used = np.ones(len(self._rows), bool)
-            system = self._gram - _gram(self.kernel[leaving_out]) + 1e-3 * np.eye(len(used))
-            right = self.kernel.T @ centred
-        coefficients = np.zeros((len(used), len(means)), np.float32)
-        coefficients[used] = cho_solve(cho_factor(system, overwrite_a=True), right)
-        return means, coefficients
-
-
-def _gram(kernel: Floats) -> Floats:
-    wide = kernel.astype(np.float64)
-    return wide.T @ wide
+    dater = OwnDater(
+        landmarks, bandwidth, coefficients, means, spread, weights, sharpness, familiarity
+    )
+    return dater, held_out(sharpness)
 
 
 def _kernel(cosines: Floats, bandwidth: float) -> Floats:
@@ -133,9 +111,9 @@ def _text_year(logits: Floats) -> Floats:
 
 
 def _opinions(predicted: Floats, means: Floats, spread: float, text_logits: Floats) -> Floats:
-    """Logits [7, n, Y], from the regression's output [n, Y + 1] and the text timeline."""
-    labels, usual = predicted[:, :-1], means[:-1]
-    year = predicted[:, -1] + _text_year(text_logits)
+    """Logits [7, n, Y], from the regression's output [n, Y + 2] and the text timeline."""
+    labels, usual = predicted[:, :_YEAR], means[:_YEAR]
+    year = predicted[:, _YEAR] + _text_year(text_logits)
     opinions = [
         text_logits,
         # How common each year is in the archive. The others all count that; these take it back.
@@ -154,10 +132,10 @@ def _pool(opinions: Floats, weights: Floats) -> Floats:
     return softmax(np.tensordot(weights.astype(np.float32), opinions, 1))
 
 
-def _blend(own: Floats, prior: Floats, familiar: Floats) -> Floats:
+def _blend(own: Floats, prior: Floats, familiar: Floats, sharpness: float) -> Floats:
     # Even a familiar picture may be from a year that the archive has no date from.
-    share = 0.99 * familiar[:, None]
-    return share * own + (1 - share) * prior
+    share = 0.99 * familiar[:, None].astype(np.float32)
+    return share * sharpen(own, sharpness) + (1 - share) * prior
 
 
 def _cross_fitted_weights(opinions: Floats, labels: Floats, folds: Ints) -> tuple[Floats, Floats]:

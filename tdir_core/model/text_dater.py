@@ -1,6 +1,7 @@
 """Dating by the text timeline alone: the prior that travels from one archive to the next."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -23,7 +24,8 @@ _LOG_PRIOR = (log_sigmoid((YEARS - 1870) / 10) + log_sigmoid((2010 - YEARS) / 10
 class TextDater:
     directions: Floats  # [Y, d]
     sharpness: float = 1.0
-    familiarity: Familiarity | None = None  # None until calibrated
+    landmarks: Floats | None = None  # [m, d]; this and the next are None until calibrated
+    familiarity: Familiarity | None = None  # of the cosine to the nearest landmark
 
     @classmethod
     def from_prompts(cls, prompts: Prompts) -> "TextDater":
@@ -35,7 +37,9 @@ class TextDater:
 
     def curves(self, photographs: Floats) -> Floats:
         """[n, d] -> the probability of each year [n, Y]."""
-        familiar = self.familiarity.of(photographs) if self.familiarity else 1.0
+        familiar = np.ones(len(photographs))
+        if self.landmarks is not None and self.familiarity:
+            familiar = self.familiarity.of((photographs @ self.landmarks.T).max(axis=1))
         widest = min(_STRANGE_SHARPNESS, self.sharpness / 2)
         sharpness = widest + (self.sharpness - widest) * familiar
         return sharpen(softmax(self.logits(photographs)), sharpness)
@@ -52,16 +56,15 @@ class TextDater:
         photographs, collections = photographs[kept], collections[kept]
         weights = 1 / np.bincount(collections)[collections]
         curves = softmax(self.logits(photographs))
-        return replace(
-            self,
-            sharpness=conformal_sharpness(curves, true_years[kept], weights),
-            familiarity=_familiarity(photographs, collections, weights, rng),
+        sharpness = conformal_sharpness(partial(sharpen, curves), true_years[kept], weights)
+        return TextDater(
+            self.directions, sharpness, *_landmarks(photographs, collections, weights, rng)
         )
 
 
-def _familiarity(
+def _landmarks(
     photographs: Floats, collections: Ints, weights: Floats, rng: np.random.Generator
-) -> Familiarity:
+) -> tuple[Floats, Familiarity]:
     """Set so that all but the oddest photographs of an unseen collection count as familiar."""
     count = max(1, min(_LANDMARKS, len(photographs) // 4))
     seeds = rng.choice(len(photographs), count, replace=False, p=weights / weights.sum())
@@ -73,4 +76,4 @@ def _familiarity(
     if foreign.any(axis=1).all():
         cosines[~foreign] = -1
     familiar = float(np.quantile(cosines.max(axis=1), 0.01))
-    return Familiarity(landmarks, strange=familiar - 0.1, familiar=familiar)
+    return landmarks, Familiarity(strange=familiar - 0.1, familiar=familiar)
