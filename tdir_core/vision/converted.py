@@ -18,7 +18,7 @@ def converted_path(model: Path, name: str) -> Path:
 
 
 def converted_file(model: Path, name: str, write: Callable[[Path], None]) -> Path:
-    """That file, which one process alone makes with `write` if it is missing, whole or not at all."""
+    """That file. If it is missing, one process makes it with `write`, whole or not at all."""
     file = converted_path(model, name)
     if file.exists():
         return file

@@ -28,13 +28,16 @@ __all__ = ["DETECTOR", "Box", "Detection", "Detector", "Selection", "load_detect
 
 DETECTOR = ("google/owlvit-base-patch32", "cbc355fb364588351c5d51c7f74465e8e7ec6f72")
 _PROMPTS = ("a photo of a {}", "a black and white photo of a {}")
+# An old print, taken whole, passes for a sign or a television unless it has a name of its own.
+_NOT_OBJECTS = ("photograph", "postcard")
+_WHOLE_PICTURE = 0.9  # a box this large adds nothing to the photograph's own entry
 
 
 @dataclass(frozen=True)
 class Selection:
     """Which boxes become objects. Each costs an encoding."""
 
-    threshold: float = 0.12  # OWL-ViT's confidences are low: 0.3 is already sure
+    threshold: float = 0.1  # OWL-ViT's confidences are low: 0.3 is already sure
     min_crop_pixels: int = 600  # the area of a box, in the picture as it is passed
     max_objects: int = 4
 
@@ -67,7 +70,7 @@ class Detector:
         self.categories = tuple(categories)
         self.selection = selection
         folder = Lazy(lambda: model_folder(*model))
-        self._queries = Lazy(lambda: category_vectors(folder(), self.categories))
+        self._queries = Lazy(lambda: category_vectors(folder(), (*self.categories, *_NOT_OBJECTS)))
         self._tower = Lazy(lambda: runtimes.detector_tower(folder(), device))
 
     def detect(self, images: Sequence[Image]) -> list[list[Detection]]:
@@ -91,10 +94,11 @@ class Detector:
                 Box(*(round(float(edge), 4) for edge in edges[patch])),
             )
             for patch in np.flatnonzero(confidences >= self.selection.threshold)
+            if logits[patch].argmax() < len(self.categories)
         ]
         smallest = self.selection.min_crop_pixels / (image.width * image.height)
-        large = [detection for detection in found if detection.box.area > smallest]
-        return most_varied(without_duplicates(large), self.selection.max_objects)
+        sized = [each for each in found if smallest < each.box.area < _WHOLE_PICTURE]
+        return most_varied(without_duplicates(sized), self.selection.max_objects)
 
 
 def load_detector(
@@ -105,7 +109,7 @@ def load_detector(
     min_crop_pixels: int = Selection.min_crop_pixels,
     max_objects: int = Selection.max_objects,
 ) -> Detector:
-    """A detector for `categories`, by default the built-in list. Nothing is read until it is used."""
+    """A detector for `categories`, by default the built-in list. It loads at its first use."""
     selection = Selection(threshold, min_crop_pixels, max_objects)
     return Detector(read_categories() if categories is None else categories, device, selection)
 

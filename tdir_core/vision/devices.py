@@ -20,7 +20,7 @@ def check_device(device: str) -> str:
 
 
 def choose_device(device: str = "auto") -> str:
-    """The device to run on. Torch takes seconds to import, so it is asked only if a GPU may exist."""
+    """The device to run on. Torch is slow to import, so it is asked only if a GPU may exist."""
     if check_device(device) == "cpu" or (device == "auto" and not _may_have_gpu()):
         return "cpu"
     import torch

@@ -19,7 +19,13 @@ from tdir_core.arrays import Floats, unit
 from tdir_core.vision import runtimes
 from tdir_core.vision.devices import check_device
 from tdir_core.vision.towers import Lazy
-from tdir_core.vision.weights import ModelUnavailable, Weights, model_folder, read_settings
+from tdir_core.vision.weights import (
+    ModelUnavailable,
+    Weights,
+    model_folder,
+    read_settings,
+    tower_settings,
+)
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -52,7 +58,7 @@ class Encoder:
     def dimensions(self) -> int:
         settings = read_settings(self._folder())
         if settings["model_type"] == "siglip":
-            return int(settings.get("vision_config", {}).get("hidden_size", 768))
+            return int(tower_settings(self._folder(), "vision")["hidden_size"])
         return int(settings.get("projection_dim", 512))
 
     @cached_property

@@ -69,7 +69,7 @@ def run_on_pictures(
     preprocessing: Preprocessing,
     device: str,
 ) -> PictureTower:
-    """A tower from `forward`, which takes normalised pixels [n, 3, side, side] through `network`."""
+    """A tower from `forward`, which runs `network` on normalised pixels [n, 3, side, side]."""
     network.to(device).eval()
     mean, std = torch.tensor([preprocessing.mean, preprocessing.std], device=device)
     kind = torch.device(device).type

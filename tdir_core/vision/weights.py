@@ -17,6 +17,16 @@ from tdir_core.errors import TdirError
 CARRIED_MODELS = "TDIR_MODELS"
 # Weights, settings and vocabularies; never a pickle.
 _FILES = ["*.safetensors", "*.json", "merges.txt", "spiece.model"]
+# SigLIP's config.json leaves out whatever is as in its base size.
+_SIGLIP_BASE = {
+    "hidden_size": 768,
+    "num_hidden_layers": 12,
+    "num_attention_heads": 12,
+    "patch_size": 16,
+    "max_position_embeddings": 64,
+    "hidden_act": "gelu_pytorch_tanh",
+    "layer_norm_eps": 1e-6,
+}
 
 
 class ModelUnavailable(TdirError):
@@ -62,6 +72,11 @@ def read_settings(folder: Path, file: str = "config.json") -> dict[str, Any]:
         ) from error
 
 
+def tower_settings(folder: Path, tower: str) -> dict[str, Any]:
+    """The shape of the "vision" or "text" tower."""
+    return {**_SIGLIP_BASE, **read_settings(folder).get(f"{tower}_config", {})}
+
+
 def _is_complete(folder: Path) -> bool:
     """An interrupted download leaves some files and not others."""
     if not (folder / "config.json").is_file() or not any(folder.glob("*.safetensors")):
@@ -88,7 +103,7 @@ def _download(name: str, revision: str | None) -> Path:
     except Exception as error:  # the Hub's client passes on its HTTP library's errors unwrapped
         cause = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise ModelUnavailable(
-            f"The model {name} could not be downloaded ({cause}). Check the connection and the free "
+            f"The model {name} could not be downloaded ({cause}). Check the connection and the "
             "disk space, and try again. For a computer with no network, run `tdir models --to "
             f"FOLDER` on one that has it, copy the folder across and set {CARRIED_MODELS} to it."
         ) from error

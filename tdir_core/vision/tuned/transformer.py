@@ -1,0 +1,98 @@
+"""The transformer that SigLIP and OWL-ViT share, as graph nodes for one picture or text."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto
+
+from tdir_core.arrays import Floats
+from tdir_core.vision.preprocessing import Preprocessing
+from tdir_core.vision.tuned.graph import Graph, Value
+from tdir_core.vision.tuned.merging import Groups
+from tdir_core.vision.tuned.quantisation import product_in_8_bits
+from tdir_core.vision.weights import Weights
+
+
+class Transformer:
+    """Adds one tower's layers to `graph`. Methods take the full names of their weights."""
+
+    def __init__(self, weights: Weights, settings: Mapping[str, Any], eight_bit: bool) -> None:
+        self.graph = Graph()
+        self._weights = weights
+        self._settings = settings
+        self._eight_bit = eight_bit
+
+    def patches(self, name: str, preprocessing: Preprocessing) -> Value:
+        """From the input `pixels` [side, side, 3], in bytes, to [patches, width]."""
+        graph, side = self.graph, preprocessing.side
+        kernel = self._weights[f"{name}.weight"].transpose(2, 3, 1, 0)  # [patch, patch, 3, width]
+        patch, across = len(kernel), side // len(kernel)
+        pixels = graph.input("pixels", np.uint8, [side, side, 3])
+        pixels = graph("Slice", pixels, [0, 0], [across * patch] * 2)
+        rows = graph("Reshape", pixels, [across, patch, across, patch * 3])
+        flat = graph("Reshape", graph("Transpose", rows, perm=[0, 2, 1, 3]), [across**2, -1])
+        mean, std = np.tile([preprocessing.mean, preprocessing.std], patch**2)
+        centred = graph("Sub", graph("Cast", flat, to=TensorProto.FLOAT), mean)
+        return graph("MatMul", centred, kernel.reshape(len(std), -1) / std[:, None])
+
+    def layers(
+        self, x: Value, name: str, count: int, merge_in: Collection[int] = (), whole_from: int = -1
+    ) -> Value:
+        """x [count, width] through every layer.
+
+        Each layer in `merge_in` drops as many tokens as the input `merges` [layers] says. They are
+        all back for the layer `whole_from`, and in the result.
+        """
+        graph, depth = self.graph, self._settings["num_hidden_layers"]
+        merges = graph.input("merges", np.int64, [depth]) if merge_in else ""
+        groups: Groups | None = None
+        for number in range(depth):
+            layer = f"{name}.layers.{number}"
+            if groups and number == whole_from:
+                x, groups = groups.restore(x), None
+            normalised = self.norm(x, f"{layer}.layer_norm1")
+            x = graph("Add", x, self._attention(normalised, f"{layer}.self_attn", groups))
+            if number in merge_in:
+                groups = groups or Groups(graph, count)
+                x = groups.merge(x, graph("Gather", merges, [number]))
+            normalised = self.norm(x, f"{layer}.layer_norm2")
+            x = graph("Add", x, self.mlp(normalised, f"{layer}.mlp"))
+        return groups.restore(x) if groups else x
+
+    def norm(self, x: Value, name: str) -> Value:
+        epsilon = self._settings["layer_norm_eps"]
+        return self.graph("LayerNormalization", x, *self._parameters(name), epsilon=epsilon)
+
+    def linear(self, x: Value, name: str, exact: bool = False, after_gelu: bool = False) -> Value:
+        return self._affine(x, *self._parameters(name), exact, after_gelu)
+
+    def mlp(self, x: Value, name: str, exact: bool = False) -> Value:
+        operator = {"gelu_pytorch_tanh": "FastGelu", "quick_gelu": "QuickGelu", "gelu": "Gelu"}
+        hidden = self.linear(x, f"{name}.fc1", exact)
+        hidden = self.graph(operator[self._settings["hidden_act"]], hidden)
+        return self.linear(hidden, f"{name}.fc2", exact, after_gelu=True)
+
+    def _attention(self, x: Value, name: str, groups: Groups | None) -> Value:
+        graph = self.graph
+        parts = zip(*(self._parameters(f"{name}.{part}_proj") for part in "qkv"), strict=True)
+        weight, bias = (np.concatenate(part) for part in parts)
+        stacked = graph("Unsqueeze", self._affine(x, weight, bias), [0])
+        inputs = graph.several(3, "Split", stacked, axis=2, num_outputs=3)
+        if groups:
+            inputs += ["", "", groups.attention_bias()]
+        heads = self._settings["num_attention_heads"]
+        mixed = graph("Squeeze", graph("MultiHeadAttention", *inputs, num_heads=heads), [0])
+        return self.linear(mixed, f"{name}.out_proj")
+
+    def _affine(
+        self, x: Value, weight: Floats, bias: Floats, exact: bool = False, after_gelu: bool = False
+    ) -> Value:
+        if exact or not self._eight_bit:
+            return self.graph("Gemm", x, weight, bias, transB=1)
+        return self.graph("Add", product_in_8_bits(self.graph, x, weight.T, after_gelu), bias)
+
+    def _parameters(self, name: str) -> tuple[Floats, Floats]:
+        return self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
