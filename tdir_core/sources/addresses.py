@@ -82,11 +82,12 @@ def cached_file(address: str) -> Path:
     return cache_folder() / "pictures" / key[:2] / key
 
 
-def fetch_picture(address: str, patience: Patience = PATIENT) -> Path:
+def fetch_picture(address: str, patience: Patience | None = None) -> Path:
     """The picture's file in the cache, fetched if need be. Half a download is never kept."""
     path = cached_file(address)
     if path.exists():
         return path
+    patience = patience or PATIENT
     bounded = _IIIF_FULL_SIZE.sub(r"/full/!1536,1536\1", address)
     with written_whole(path) as file:
         try:
@@ -99,10 +100,10 @@ def fetch_picture(address: str, patience: Patience = PATIENT) -> Path:
     return path
 
 
-def fetch_bytes(address: str, limit: int = 64 * 1024**2, patience: Patience = PATIENT) -> bytes:
+def fetch_bytes(address: str, limit: int = 64 * 1024**2) -> bytes:
     """A document such as a manifest, fresh each time."""
     buffer = io.BytesIO()
-    _download(address, buffer, limit, patience)
+    _download(address, buffer, limit, PATIENT)
     return buffer.getvalue()
 
 

@@ -1,0 +1,54 @@
+"""Runs of indexing that come to grief, each in a process of its own."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+
+from tdir_core.archive.indexing import index
+from tdir_core.archive.store import ArchiveError
+
+REFUSED = 3
+
+
+def exit_code(mishap, *arguments):
+    context = multiprocessing.get_context("forkserver")
+    # Importing these takes seconds; forked from one server, twenty runs pay for it once.
+    context.set_forkserver_preload([__name__, "tests.archive.indexing.tiny"])
+    process = context.Process(target=_child, args=(dict(os.environ), mishap, *arguments))
+    process.start()
+    process.join()
+    return process.exitcode
+
+
+def _child(environment, mishap, *arguments):
+    os.environ.update(environment)
+    mishap(*arguments)
+
+
+def killed(archive, photos, options, reports, delay):
+    """Die `delay` seconds after so many reports of progress, and at the latest two reports on."""
+    bomb = threading.Timer(delay, os.kill, (os.getpid(), signal.SIGKILL))
+    seen = 0
+
+    def progress(stage, done, total):
+        nonlocal seen
+        seen += 1
+        if seen == reports:
+            bomb.start()
+        if seen == reports + 2:
+            time.sleep(60)
+
+    index(archive, photos, options, progress)
+
+
+def out_of_room(archive, photos, options, most_bytes):
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
+    try:
+        index(archive, photos, options)
+    except ArchiveError:
+        sys.exit(REFUSED)

@@ -1,0 +1,90 @@
+import struct
+
+import pytest
+from PIL import ExifTags, Image
+from PIL.PngImagePlugin import PngInfo
+
+from tdir_core.sources.embedded import Embedded, read_embedded
+from tests.scans import scan, xmp
+
+PACKET = xmp(
+    'photoshop:DateCreated="1931-05-02T00:00:00+01:00"',
+    '<dc:title><rdf:Alt><rdf:li xml:lang="x-default">Kölner Hafen</rdf:li>'
+    '<rdf:li xml:lang="en">Harbour</rdf:li></rdf:Alt></dc:title>'
+    "<dc:subject><rdf:Bag><rdf:li>ships</rdf:li><rdf:li>cranes</rdf:li></rdf:Bag></dc:subject>",
+)
+SAID = Embedded(title="Kölner Hafen", keywords="ships; cranes", date="1931-05-02")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_files(picture, sidecar=None):
+        (tmp_path / "scan").write_bytes(picture)
+        (tmp_path / "scan.xmp").write_bytes(sidecar or b"")
+        return read_embedded(tmp_path / "scan", sidecar and tmp_path / "scan.xmp")
+
+    return read_files
+
+
+def with_iptc(jpeg, datasets):
+    block = b"".join(struct.pack(">BBBH", 28, 2, n, len(text)) + text for n, text in datasets)
+    segment = b"Photoshop 3.0\0" + b"8BIM\x04\x04\0\0" + struct.pack(">I", len(block)) + block
+    return jpeg[:2] + b"\xff\xed" + struct.pack(">H", len(segment) + 2) + segment + jpeg[2:]
+
+
+def exif(**tags):
+    data = Image.Exif()
+    data.get_ifd(ExifTags.IFD.Exif).update({ExifTags.Base[name]: v for name, v in tags.items()})
+    return data.tobytes()
+
+
+def test_xmp_in_each_format_and_in_a_sidecar(read):
+    chunks = PngInfo()
+    chunks.add_itxt("XML:com.adobe.xmp", PACKET.decode())
+    assert read(scan(1, xmp=PACKET)) == SAID
+    assert read(scan(1, "WEBP", xmp=PACKET)) == SAID
+    assert read(scan(1, "TIFF", tiffinfo={700: PACKET})) == SAID
+    assert read(scan(1, "PNG", pnginfo=chunks)) == SAID
+    assert read(scan(1), PACKET) == read(scan(1), PACKET.decode().encode("utf-16")) == SAID
+
+
+def test_iptc_in_an_old_encoding_with_an_unknown_day(read):
+    datasets = [(80, "Müller".encode("cp1252")), (25, b"a"), (25, b"b"), (55, b"19310000")]
+    assert read(with_iptc(scan(1), datasets)) == Embedded(
+        creator="Müller", keywords="a; b", date="1931"
+    )
+
+
+def test_a_sidecar_overrules_xmp_and_that_iptc(read):
+    picture = with_iptc(scan(1, xmp=PACKET), [(5, b"Old title"), (80, b"Sander")])
+    said = read(picture, xmp('photoshop:DateCreated="1932"'))
+    assert (said.creator, said.title, said.date) == ("Sander", "Kölner Hafen", "1932")
+
+
+def test_the_day_of_scanning_is_no_date(read):
+    scanned = exif(DateTimeOriginal="2014:03:09 10:00:00")
+    copied = xmp('photoshop:DateCreated="2014-03-09T10:00:00"')
+    assert read(scan(1, exif=scanned)).date == ""
+    assert read(scan(1, exif=scanned, xmp=copied)).date == ""
+    assert read(scan(1, exif=scanned, xmp=PACKET)).date == "1931-05-02"
+    assert read(scan(1, exif=exif(DateTimeOriginal="1931:05:02 00:00:00"), xmp=PACKET)) == SAID
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("archivist", Embedded(date="1950/1960")),
+        ("accepted estimate", Embedded(accepted_estimate="1950/1960")),
+        ("estimate", Embedded()),
+    ],
+)
+def test_our_own_sidecars(read, source, expected):
+    assert read(scan(1), xmp(f'tdir:Date="1950/1960" tdir:DateSource="{source}"')) == expected
+
+
+def test_junk_and_entities_say_nothing(read):
+    entity = b'<!DOCTYPE x [<!ENTITY e "1931">]>' + xmp('photoshop:DateCreated="&e;"')
+    for sidecar in (b"<unclosed", b"\xff\x00", b'<?xml version="1.0" encoding="no"?><a/>', entity):
+        assert read(scan(1, xmp=b"<junk"), sidecar) == Embedded()
+    assert read(scan(1, exif=b"Exif\0\0junk", xmp=PACKET)) == SAID
+    assert read(b"no picture", PACKET) == SAID
