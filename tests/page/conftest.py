@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
-_PATIENCE_MS = 120_000  # a first search may have to convert a model
+_PATIENCE_MS = int(os.environ.get("TDIR_TEST_PATIENCE", 120)) * 1000  # a first search may have to convert a model
 
 
 @pytest.fixture(scope="package")

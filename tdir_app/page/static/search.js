@@ -1,11 +1,11 @@
 // Runs in the results component: hands the Search tab's clicks, drags and links to Python.
 const tab = document.querySelector("#search-tab");
 
-addEventListener("tdir:search", ({ detail }) => trigger("ask", detail));
+addEventListener("tdir:search", ({ detail }) => trigger("submit", detail));
 
 const act = (name, source, more = {}) => {
   const { role, place } = source.closest(".example")?.dataset ?? {};
-  trigger("act", { name, role, place: Number(place), ...more });
+  trigger("edit", { name, role, place: Number(place), ...more });
 };
 
 tab.addEventListener("click", ({ target }) => {
@@ -52,4 +52,4 @@ watch("value", () => {
   if (address !== undefined) history.replaceState(null, "", tdir.address(`?${address}`));
 });
 
-trigger("arrive", { address: location.search.slice(1) });
+trigger("apply", { address: location.search.slice(1) });

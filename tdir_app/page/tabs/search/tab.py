@@ -61,9 +61,9 @@ class SearchTab:
         self._on([form.year.input, form.tolerance.release], self._slide, form.year, form.tolerance)
         for zone in (form.like, form.period_of):
             self._on([zone.upload.upload], self._dropping_on(zone), zone.upload)
-        self._on([self.results.ask], self._follow_link)
-        self._on([self.results.act], self._act)
-        self._on([self.results.arrive], self._open)
+        self._on([self.results.submit], self._follow_link)
+        self._on([self.results.edit], self._act)
+        self._on([self.results.apply], self._open)
 
     def _on(self, triggers: list[Any], action: Callable[[Turn], None], *more: Any) -> None:
         form, desk = self.form, self.page.desk
