@@ -1,6 +1,7 @@
 """An archive's head, and the estimates that it makes."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from functools import cache
@@ -9,6 +10,7 @@ from weakref import WeakKeyDictionary
 
 from tdir_core.archive.store import Store, id_list, pack
 from tdir_core.errors import TdirError
+from tdir_core.model.backbone_head import backbone_head
 from tdir_core.model.checkpoint import head_from_bytes, head_to_bytes, shipped_head
 from tdir_core.model.estimates import Bounds, summarise
 from tdir_core.model.head import Head
@@ -46,7 +48,7 @@ def starting_head(encoder: EncoderId) -> Head:
     """The head of an archive that has learned nothing."""
     if encoder == shipped_head().encoder:
         return shipped_head()
-    return text_head(load_encoder(encoder), read_categories())
+    return backbone_head(encoder) or text_head(load_encoder(encoder), read_categories())
 
 
 def adopt_head(store: Store, head: Head, report: Mapping[str, Any] | None = None) -> None:
@@ -100,7 +102,7 @@ def known_bounds(store: Store, photograph_ids: Iterable[int]) -> dict[int, Bound
     Where two contradict each other, the one that says more of this photograph stands: its own
     record, then its folder from the innermost out, then its collection.
     """
-    spans = {(row[0], row[1]): (row[2], row[3]) for row in store.db.execute("SELECT * FROM spans")}
+    spans = read_spans(store)
     rows = store.db.execute(
         "SELECT p.id, file, collection, s.year_from, s.year_to, s.approximate FROM photographs p "
         "JOIN stated_dates s ON s.photograph_id = p.id "
@@ -122,6 +124,12 @@ def known_bounds(store: Store, photograph_ids: Iterable[int]) -> dict[int, Bound
     return found
 
 
+def read_spans(store: Store) -> dict[tuple[str, str], Bounds]:
+    """By kind and name."""
+    rows = store.db.execute("SELECT kind, name, year_from, year_to FROM spans ORDER BY kind, name")
+    return {(kind, name): (first, last) for kind, name, first, last in rows}
+
+
 def set_span(store: Store, kind: str, name: str, first: int | None, last: int | None) -> int:
     """Say that a folder ("" is the top one) or a collection lies within these years.
 
@@ -132,7 +140,7 @@ def set_span(store: Store, kind: str, name: str, first: int | None, last: int | 
     if first is not None and last is not None and first > last:
         raise TdirError(f"The span {first} to {last} ends before it starts.")
     if kind == "folder":
-        name = name.replace("\\", "/").strip("/")
+        name = "/".join(part for part in re.split(r"[/\\]", name) if part not in ("", "."))
         members = "SELECT id FROM photographs WHERE :name = '' OR instr(file, :name || '/') = 1"
     else:
         members = "SELECT photograph_id FROM records WHERE collection = :name"

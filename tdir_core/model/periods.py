@@ -1,12 +1,23 @@
 """The calendar that every head shares: single years, and five-year periods."""
 
+import re
+
 import numpy as np
 
 from tdir_core.arrays import Floats, Ints
+from tdir_core.errors import TdirError
 
 PERIOD_YEARS = 5
 YEARS = np.arange(1860, 2027)
 PERIODS = YEARS[::PERIOD_YEARS]
+
+
+def read_span(text: str) -> tuple[int, int]:
+    """The two years of "1930-1999"."""
+    found = re.fullmatch(r"(\d{4})\s*[-–/]\s*(\d{4})", text.strip())
+    if not found or int(found[1]) > int(found[2]):
+        raise TdirError(f"{text!r} is not a span of years. Write the earlier first: 1930-1999.")
+    return int(found[1]), int(found[2])
 
 
 def period_index(years: Floats | Ints) -> Ints:

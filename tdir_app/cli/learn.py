@@ -1,0 +1,54 @@
+"""tdir learn: give an archive its own head."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from tdir_app.cli._options import archive_option, emit, json_option, progress_bars
+
+if TYPE_CHECKING:
+    from tdir_core.archive.learning import LearningReport
+
+
+@click.command()
+@archive_option
+@click.option("--undo", is_flag=True, help="Go back to the head that the last learning replaced.")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@json_option
+def command(archive: Path | None, undo: bool, seed: int, as_json: bool) -> None:
+    """Learn from the archive's dated photographs, and date the others again.
+
+    Nothing is encoded. The new head is kept only if it does better on held-out photographs.
+
+    \b
+    Example:
+      tdir learn --archive my-archive
+    """
+    from tdir_core.archive.demo import open_store
+    from tdir_core.archive.learning import learn, undo_learning
+
+    with open_store(archive) as store, progress_bars() as progress:
+        if undo:
+            head = undo_learning(store, progress)
+            value, text = {"head": head}, f"The archive is dated by {head} again."
+        else:
+            report = learn(store, progress, seed)
+            value, text = asdict(report), _describe(report)
+    emit(value, text, as_json)
+
+
+def _describe(report: LearningReport) -> str:
+    if not report.kept:
+        return str(report)
+    rows = {f"{decade}s": scores for decade, scores in report.by_decade.items()}
+    table = (
+        f"{name:<6}{each.photographs:>13,}{each.error:>7.1f}{each.within_5:>16.0%}"
+        f"{each.coverage:>18.0%}"
+        for name, each in (rows | {"All": report.scores}).items()
+    )
+    heading = "        Photographs  Error  Within 5 years  In the 80% range"
+    return "\n".join([str(report), "`tdir learn --undo` goes back.", "", heading, *table])

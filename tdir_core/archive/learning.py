@@ -1,0 +1,193 @@
+"""Learning from an archive's own dates, with no picture encoded again."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from tdir_core.archive.dating import active_head, adopt_head, refresh_estimates
+from tdir_core.archive.samples import read_samples
+from tdir_core.archive.store import Store, pack
+from tdir_core.arrays import Floats
+from tdir_core.errors import TdirError
+from tdir_core.evaluation.dating import (
+    Coverage,
+    DatingScores,
+    Witness,
+    calibration,
+    score_dating,
+    scores_by_decade,
+    witnesses,
+)
+from tdir_core.model.estimates import year_and_range
+from tdir_core.model.head import Head
+from tdir_core.model.own_dater import fit_own_dater
+from tdir_core.model.periods import YEARS
+from tdir_core.model.recipes import TooFewDates, archive_head, check_dates, with_categories
+from tdir_core.model.samples import Samples
+from tdir_core.progress import Progress, silent
+from tdir_core.timeline.metrics import mean_absolute_error
+from tdir_core.vision.encoder import load_encoder
+
+# Two runs on the same dates differ by about this share of their error. Within it the newer head
+# wins, as it knows the newer dates and objects.
+_NOISE = 0.02
+_HEADS_KEPT = 5
+
+
+@dataclass(frozen=True)
+class LearningReport:
+    """Every figure is on photographs that the model in question was not trained on."""
+
+    head: str  # the one that is active afterwards
+    kept: bool  # whether that is the new one
+    dated: int
+    objects: int
+    error_before: float
+    error_after: float
+    scores: DatingScores  # this and the rest are the new head's
+    by_decade: dict[str, DatingScores]
+    calibration: list[Coverage]
+    witnesses: list[Witness]
+
+    def __str__(self) -> str:
+        outcome = (
+            f"The archive is now dated by {self.head}."
+            if self.kept
+            else f"That is no better, so {self.head} stays."
+        )
+        return (
+            f"Learned from {self.dated:,} dated photographs. Mean error on those held out: "
+            f"{self.error_before:.1f} years before, {self.error_after:.1f} after. {outcome}"
+        )
+
+
+def learn(store: Store, progress: Progress = silent, seed: int = 0) -> LearningReport:
+    """Train the archive's own head, keep it if it dates better, and date everything again.
+
+    Raises `TooFewDates`. Head and estimates change in one transaction, so stopping is safe.
+    """
+    progress("Reading the dates", 0, 0)
+    samples = read_samples(store, seed=seed)
+    check_dates(samples)
+    head = active_head(store)
+    dater, curves = fit_own_dater(samples, head.text_dater, seed, progress)
+
+    close = samples.measurable
+    truth = samples.years[close]
+    before = mean_absolute_error(_held_out_years(store, head, samples)[close], truth)
+    scores = score_dating(curves[close], truth)
+    kept = scores.error <= before * (1 + _NOISE if head.own_dater else 1)
+    if kept:
+        names = set(samples.categories.tolist())
+        start = with_categories(head, names, load_encoder(store.encoder))
+        head = archive_head(start, samples, dater, seed, progress)
+    report = LearningReport(
+        head=head.name,
+        kept=kept,
+        dated=len(samples),
+        objects=len(samples.objects),
+        error_before=before,
+        error_after=scores.error,
+        scores=scores,
+        by_decade=scores_by_decade(curves[close], truth),
+        calibration=calibration(curves[close], truth),
+        witnesses=witnesses(samples),
+    )
+    if kept:
+        _adopt(store, head, report, samples, curves, progress)
+    return report
+
+
+def learn_if_first(store: Store, progress: Progress = silent) -> LearningReport | None:
+    """Learn at the end of an archive's first indexing, if it has the dates; never after that."""
+    if store.get("first_learning_past") or store.get("head") is not None or not store.count():
+        return None
+    try:
+        report = learn(store, progress)
+    except TooFewDates:
+        report = None
+    store.set("first_learning_past", True)
+    return report
+
+
+def undo_learning(store: Store, progress: Progress = silent) -> str:
+    """Go back to the head that the active one replaced, and return its name."""
+    with store.transaction() as db:
+        stored = _stored_report(store)
+        if "error_after" not in stored:
+            raise TdirError(f"There is nothing to undo: {store.folder} uses no learned head.")
+        db.execute("DELETE FROM heads WHERE id = ?", (store.get("head"),))
+        store.set("head", stored["replaced"])
+        # Under an earlier learned head they stay: they too come from models blind to their dates.
+        if learning_report(store) is None:
+            db.execute("UPDATE estimates SET held_out_curve = NULL")
+        store.set("first_learning_past", True)
+        refresh_estimates(store, progress=progress)
+    return active_head(store).name
+
+
+def learning_report(store: Store) -> LearningReport | None:
+    """How the active head measured when it was learned; None if it was not learned here."""
+    stored = _stored_report(store)
+    if "error_after" not in stored:
+        return None
+    plain = ("head", "kept", "dated", "objects", "error_before", "error_after")
+    return LearningReport(
+        **{name: stored[name] for name in plain},
+        scores=DatingScores(**stored["scores"]),
+        by_decade={decade: DatingScores(**each) for decade, each in stored["by_decade"].items()},
+        calibration=[Coverage(**each) for each in stored["calibration"]],
+        witnesses=[Witness(**each) for each in stored["witnesses"]],
+    )
+
+
+def _held_out_years(store: Store, head: Head, samples: Samples) -> Floats:
+    """The active head's year for each sample; where it trained on one, its held-out year."""
+    stored = _stored_report(store)
+    held_out = dict(stored.get("held_out_years", []))
+    years = np.array([held_out.get(each, np.nan) for each in samples.ids.tolist()], float)
+    unseen = np.isnan(years)
+    years[unseen] = year_and_range(head.year_curves(samples.photographs[unseen]), YEARS)[0]
+    return years
+
+
+def _adopt(
+    store: Store,
+    head: Head,
+    report: LearningReport,
+    samples: Samples,
+    curves: Floats,
+    progress: Progress,
+) -> None:
+    ids = samples.ids.tolist()
+    years = list(zip(ids, year_and_range(curves, YEARS)[0].tolist(), strict=True))
+    with store.transaction() as db:
+        adopt_head(store, head, asdict(report) | {"held_out_years": years})
+        _forget_old_heads(store)
+        refresh_estimates(store, progress=progress)
+        db.executemany(
+            "UPDATE estimates SET held_out_curve = ? WHERE photograph_id = ?",
+            zip(map(pack, curves), ids, strict=True),
+        )
+
+
+def _forget_old_heads(store: Store) -> None:
+    """A head is some 10 MB. Undoing past the oldest that is kept leads to the starting head."""
+    learned = store.db.execute(
+        "SELECT id, json_extract(report, '$.replaced') FROM heads "
+        "WHERE json_extract(report, '$.error_after') IS NOT NULL ORDER BY id DESC"
+    ).fetchall()
+    for old, replaced in learned[_HEADS_KEPT:]:
+        store.db.execute(
+            "UPDATE heads SET report = json_set(report, '$.replaced', ?) "
+            "WHERE json_extract(report, '$.replaced') = ?",
+            (replaced, old),
+        )
+        store.db.execute("DELETE FROM heads WHERE id = ?", (old,))
+
+
+def _stored_report(store: Store) -> dict[str, Any]:
+    row = store.db.execute("SELECT report FROM heads WHERE id = ?", (store.get("head"),)).fetchone()
+    return json.loads(row[0]) if row else {}

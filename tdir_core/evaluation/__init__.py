@@ -1,0 +1,1 @@
+"""Measuring heads: dating error, composed search, the paper's baselines and checks."""

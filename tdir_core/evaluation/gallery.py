@@ -1,0 +1,88 @@
+"""The objects that are searched, and the queries that are put to them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tdir_core.arrays import Floats, Ints, Mask
+from tdir_core.model.periods import period_index
+from tdir_core.model.samples import Samples
+
+LABEL_LABEL, IMAGE_LABEL, IMAGE_IMAGE = MODES = ("label + label", "image + label", "image + image")
+FEWEST_ANSWERS = 5  # a category and a period are asked for only if this many objects are both
+_MOST_OBJECTS = 10_000
+_MOST_CELLS = 300
+_EXAMPLES_A_CELL = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """All that a ranking may see. The catalogue and the detector's labels are not in it."""
+
+    features: Floats  # [m, d]
+    photographs: Floats  # [n, d]
+    owners: Ints  # [m]
+
+    @property
+    def contexts(self) -> Floats:
+        return self.photographs[self.owners]
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    categories: Ints  # [m]
+    periods: Ints  # [m]
+    groups: Ints  # [m]: equal within a photograph and its near-duplicates
+
+
+@dataclass(frozen=True, eq=False)
+class Queries:
+    """A ranking reads a label only where the mode gives no picture in its place."""
+
+    mode: str
+    categories: Ints  # [q]
+    periods: Ints  # [q]
+    examples: Ints  # [q]: an object of the category, as a row of the gallery
+    references: Ints  # [q]: an object from the period
+
+    def hidden(self, truth: Truth) -> Mask:
+        """[q, m]: a query's own pictures, and their copies, are no answers to it."""
+        hidden = np.zeros((len(self.categories), len(truth.groups)), bool)
+        if self.mode != LABEL_LABEL:
+            hidden |= truth.groups[self.examples, None] == truth.groups
+        if self.mode == IMAGE_IMAGE:
+            hidden |= truth.groups[self.references, None] == truth.groups
+        return hidden
+
+
+def make_gallery(samples: Samples, shown: Mask, categories: Sequence[str]) -> tuple[Gallery, Truth]:
+    """The objects of the photographs `shown` [n]."""
+    rows = np.flatnonzero(shown[samples.owners])[:_MOST_OBJECTS]
+    photographs, owners = np.unique(samples.owners[rows], return_inverse=True)
+    numbers = {name: number for number, name in enumerate(categories)}
+    truth = Truth(
+        np.array([numbers[name] for name in samples.categories[rows]], np.int64),
+        period_index(samples.years[photographs])[owners],
+        samples.groups[photographs][owners],
+    )
+    return Gallery(samples.objects[rows], samples.photographs[photographs], owners), truth
+
+
+def make_queries(truth: Truth, seed: int) -> list[Queries]:
+    """For each mode, the same categories and periods, each counting equally; or none at all."""
+    rng = np.random.default_rng(seed)
+    labels = np.column_stack([truth.categories, truth.periods])
+    cells, answers = np.unique(labels, axis=0, return_counts=True)
+    cells = rng.permutation(cells[answers >= FEWEST_ANSWERS])[:_MOST_CELLS]
+    if not len(cells):
+        return []
+    categories, periods = np.repeat(cells, _EXAMPLES_A_CELL, axis=0).T
+    examples = np.array([rng.choice(np.flatnonzero(truth.categories == c)) for c in categories])
+    references = np.array([rng.choice(np.flatnonzero(truth.periods == p)) for p in periods])
+    arrays = (categories, periods, examples, references)
+    return [
+        Queries(LABEL_LABEL, *(each[::_EXAMPLES_A_CELL] for each in arrays)),
+        Queries(IMAGE_LABEL, *arrays),
+        Queries(IMAGE_IMAGE, *arrays),
+    ]

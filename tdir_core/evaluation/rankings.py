@@ -1,0 +1,71 @@
+"""Composed search by a head, scored by the very functions that a user's search calls."""
+
+import numpy as np
+
+from tdir_core.arrays import Floats
+from tdir_core.evaluation.gallery import IMAGE_IMAGE, IMAGE_LABEL, LABEL_LABEL, Gallery, Queries
+from tdir_core.model import composition
+from tdir_core.model import queries as additive
+from tdir_core.model.head import Head
+from tdir_core.model.periods import PERIOD_YEARS, PERIODS
+from tdir_core.model.space import Space
+
+
+class WhatPlusWhen:
+    """The default search, by appearance alone."""
+
+    def __init__(self, head: Head, gallery: Gallery) -> None:
+        self._head, self._gallery = head, gallery
+        self._category_scores = head.category_scores(gallery.features, gallery.contexts)
+        self._curves = head.year_curves(gallery.photographs)
+
+    def __call__(self, queries: Queries) -> Floats:
+        """[q, m]"""
+        return np.stack(
+            [self._what(queries, q) + self._when(queries, q) for q in range(len(queries.periods))]
+        )
+
+    def _what(self, queries: Queries, q: int) -> Floats:
+        head, gallery, row = self._head, self._gallery, queries.examples[q]
+        if queries.mode == LABEL_LABEL:
+            subject = composition.subject_of_category(head, head.categories[queries.categories[q]])
+        else:
+            context = gallery.photographs[gallery.owners[row]]
+            subject = composition.subject_of_example(head, gallery.features[row], context)
+        return composition.what_scores(subject, gallery.features, self._category_scores)
+
+    def _when(self, queries: Queries, q: int) -> Floats:
+        owners = self._gallery.owners
+        if queries.mode == IMAGE_IMAGE:
+            curve = self._curves[owners[queries.references[q]]]
+            period = composition.period_of_curve(self._head, curve)
+        else:
+            first = PERIODS[queries.periods[q]]
+            period = composition.period_of_years(self._head, first, first + PERIOD_YEARS - 1)
+        return composition.when_scores(period, self._curves)[owners]
+
+
+class SumOfVectors:
+    """The paper's queries, with or without the two refinements."""
+
+    def __init__(
+        self, space: Space, gallery: Gallery, *, period_removed: bool = False, paced: bool = False
+    ) -> None:
+        self._space, self._period_removed, self._paced = space, period_removed, paced
+        self._embeddings = space.embed(gallery.features, gallery.contexts)
+
+    def __call__(self, queries: Queries) -> Floats:
+        """[q, m]"""
+        space, subject = self._space, self._embeddings[queries.examples]
+        if self._period_removed:
+            subject = additive.without_period(space, subject)
+        if queries.mode == LABEL_LABEL:
+            subject = space.category_proxies[queries.categories]
+            query = additive.label_and_label(space, queries.categories, queries.periods)
+        elif queries.mode == IMAGE_LABEL:
+            query = additive.image_and_label(space, subject, queries.periods)
+        else:
+            query = additive.image_and_image(space, subject, self._embeddings[queries.references])
+        if self._paced:
+            query = additive.at_own_pace(space, subject, query)
+        return additive.similarities(query, self._embeddings)

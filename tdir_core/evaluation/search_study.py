@@ -1,0 +1,187 @@
+"""Composed search on three galleries, with every head trained afresh for its split."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from tdir_core.arrays import Floats, Mask
+from tdir_core.evaluation import baselines
+from tdir_core.evaluation.gallery import LABEL_LABEL, Gallery, Queries, make_gallery, make_queries
+from tdir_core.evaluation.geometry import Geometry, measure_geometry
+from tdir_core.evaluation.precision import Outcomes, Slice, Spread, best_possible, judge, slices
+from tdir_core.evaluation.rankings import SumOfVectors, WhatPlusWhen
+from tdir_core.model.head import Head
+from tdir_core.model.own_dater import fit_own_dater
+from tdir_core.model.periods import PERIOD_YEARS, PERIODS, period_index
+from tdir_core.model.recipes import FEWEST_DATES, archive_head, portable_head, space_for
+from tdir_core.model.samples import Samples
+from tdir_core.model.space import Space
+from tdir_core.model.variants import ABLATIONS
+from tdir_core.progress import Progress, silent
+
+TRAINING_SET, UNSEEN_PHOTOGRAPHS, UNSEEN_COLLECTIONS = GALLERIES = (
+    "training set",
+    "unseen photographs",
+    "unseen collections",
+)
+DEFAULT, PAPER = "what plus when (the default)", "the paper's queries"
+_HELD_OUT_PART = 3  # a third of the photographs
+
+Ranking = Callable[[Queries], Floats]
+
+
+@dataclass(frozen=True)
+class Precision:
+    gallery: str
+    method: str
+    mode: str
+    queries: int  # over all seeds
+    object: Spread
+    date: Spread
+    joint: Spread
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """On unseen photographs."""
+
+    method: str
+    mode: str
+    by: str
+    slices: list[Slice]
+
+
+@dataclass(frozen=True)
+class SearchStudy:
+    years: tuple[int, int]
+    gallery_sizes: dict[str, int]  # objects, as a mean over seeds
+    precision: list[Precision]
+    breakdowns: list[Breakdown]
+    geometry: dict[str, Geometry]  # of the first seed's proxies, and of the prompts
+
+
+@dataclass(frozen=True)
+class _Trial:
+    gallery: str
+    shown: Mask
+    head: Head
+    ablations: dict[str, Space]
+
+
+def study_search(
+    samples: Samples, start: Head, years: tuple[int, int], seeds: int, progress: Progress = silent
+) -> SearchStudy | None:
+    """Heads train on photographs of any year; only those within `years` are searched.
+
+    None if no category has enough objects in any one period.
+    """
+    eligible = samples.measurable & (samples.years >= years[0]) & (samples.years < years[1] + 1)
+    if not make_queries(make_gallery(samples, eligible, start.categories)[1], seed=0):
+        return None
+    found: dict[tuple[str, str, str], list[Outcomes]] = defaultdict(list)
+    sizes: dict[str, list[int]] = defaultdict(list)
+    geometry: dict[str, Geometry] = {}
+    for seed in range(seeds):
+        progress("Training and searching", seed, seeds)
+        for trial in _trials(samples, start, seed):
+            geometry = geometry or _geometry(trial.head, years)
+            gallery, truth = make_gallery(samples, trial.shown & eligible, start.categories)
+            if asked := make_queries(truth, seed):
+                sizes[trial.gallery].append(len(gallery.features))
+                perfect = ("the best possible", partial(best_possible, truth))
+                for method, ranking in (*_rankings(trial, gallery), perfect):
+                    for queries in asked:
+                        outcomes = judge(ranking(queries), queries, truth)
+                        found[trial.gallery, method, queries.mode].append(outcomes)
+    progress("Training and searching", seeds, seeds)
+    return SearchStudy(
+        years,
+        {gallery: round(np.mean(counts)) for gallery, counts in sizes.items()},
+        [_precision(*key, outcomes) for key, outcomes in found.items()],
+        [
+            breakdown
+            for (gallery, method, mode), outcomes in found.items()
+            if gallery == UNSEEN_PHOTOGRAPHS and method in (DEFAULT, PAPER)
+            for breakdown in _breakdowns(method, mode, outcomes, start.categories)
+        ],
+        geometry,
+    )
+
+
+def held_out_collections(samples: Samples, seed: int) -> Mask:
+    """[n]: half of the collections, at random."""
+    collections = samples.collection_numbers
+    count = collections.max() + 1
+    return np.isin(collections, np.random.default_rng(seed).permutation(count)[: count // 2])
+
+
+def _trials(samples: Samples, start: Head, seed: int) -> Iterator[_Trial]:
+    unseen = samples.folds(_HELD_OUT_PART, seed) == 0
+    seen = samples.subset(~unseen)
+    head = archive_head(start, seen, fit_own_dater(seen, start.text_dater, seed)[0], seed)
+    ablations = {name: space_for(start, seen, each, seed) for name, each in ABLATIONS.items()}
+    yield _Trial(TRAINING_SET, ~unseen, head, ablations)
+    yield _Trial(UNSEEN_PHOTOGRAPHS, unseen, head, ablations)
+
+    foreign = held_out_collections(samples, seed)
+    # A picture may have a copy in another collection.
+    seen = samples.subset(~np.isin(samples.groups, samples.groups[foreign]))
+    if start.prompts and foreign.any() and len(seen) >= FEWEST_DATES:
+        yield _Trial(UNSEEN_COLLECTIONS, foreign, portable_head(start, seen, seed), {})
+
+
+def _rankings(trial: _Trial, gallery: Gallery) -> Iterator[tuple[str, Ranking]]:
+    head = trial.head
+    if head.prompts:
+        yield "text arithmetic", partial(baselines.text_arithmetic, head.prompts, gallery)
+        yield "retrieve and rerank", partial(baselines.retrieve_and_rerank, head.prompts, gallery)
+        yield (
+            "untrained, factorised",
+            partial(baselines.untrained_factorised, head.prompts, gallery),
+        )
+    for name, space in trial.ablations.items():
+        yield f"{PAPER}, {name}", SumOfVectors(space, gallery)
+    yield PAPER, SumOfVectors(head.space, gallery)
+    yield "+ own period removed", SumOfVectors(head.space, gallery, period_removed=True)
+    yield "+ own pace", SumOfVectors(head.space, gallery, period_removed=True, paced=True)
+    if head.prompts and trial.gallery == UNSEEN_PHOTOGRAPHS:
+        none_seen = replace(head.space, objects_seen=0 * head.space.objects_seen)
+        untrained = replace(head, space=none_seen)
+        yield "what plus when, no category trained", WhatPlusWhen(untrained, gallery)
+    yield DEFAULT, WhatPlusWhen(head, gallery)
+
+
+def _geometry(head: Head, years: tuple[int, int]) -> dict[str, Geometry]:
+    first, last = period_index(np.array(years))
+    searched = slice(max(first - 1, 0), last + 2) if last - first < 2 else slice(first, last + 1)
+    if len(PERIODS[searched]) < 3:
+        return {}
+    found = {"trained": measure_geometry(head.category_proxies, head.period_proxies[searched])}
+    if head.prompts:
+        found["prompts"] = measure_geometry(head.prompts.categories, head.prompts.periods[searched])
+    return found
+
+
+def _precision(gallery: str, method: str, mode: str, outcomes: list[Outcomes]) -> Precision:
+    by_seed = np.stack([each.precision.mean(axis=0) for each in outcomes])
+    queries = sum(len(each.precision) for each in outcomes)
+    return Precision(gallery, method, mode, queries, *map(Spread.of, by_seed.T))
+
+
+def _breakdowns(
+    method: str, mode: str, outcomes: list[Outcomes], categories: tuple[str, ...]
+) -> Iterator[Breakdown]:
+    precision = np.concatenate([each.precision for each in outcomes])
+    source = np.concatenate([each.source_periods for each in outcomes])
+    target = np.concatenate([each.target_periods for each in outcomes])
+    labels = {
+        "object": np.array(categories)[np.concatenate([each.categories for each in outcomes])],
+        "target period": PERIODS[target],
+    }
+    if mode != LABEL_LABEL:
+        labels |= {"source period": PERIODS[source], "gap": abs(target - source) * PERIOD_YEARS}
+    for by, values in labels.items():
+        yield Breakdown(method, mode, by, slices(values, precision))

@@ -1,0 +1,72 @@
+"""The entries that the proxies are trained on: objects, whole photographs and text anchors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tdir_core.arrays import Floats, Ints, unit
+from tdir_core.model.pairs import balancing_weights
+from tdir_core.model.periods import PERIODS, YEARS, blur, by_period, period_index, range_curves
+from tdir_core.model.prompts import Prompts
+from tdir_core.model.samples import Samples
+
+_LABEL_BLUR_YEARS = 2.5  # 1954 and 1955 look alike, though a period's edge parts them
+_ANCHOR_SHARE = 0.15
+# How far a real crop lies from the centre along its category's prompt, and along its year's.
+_CATEGORY_REACH, _PERIOD_REACH = 0.3, 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    features: Floats  # [n, d]
+    contexts: Floats  # [n, d]
+    categories: Ints  # [n]
+    periods: Floats  # [n, P]: soft labels
+    weights: Floats  # [n]: the chance of being drawn
+
+
+def training_set(
+    samples: Samples, categories: Sequence[str], prompts: Prompts | None
+) -> TrainingSet:
+    numbers = {name: number for number, name in enumerate(categories)}
+    features, owners = samples.objects, samples.owners
+    labels = np.array([numbers[name] for name in samples.categories], np.int64)
+    if prompts:
+        # A whole photograph is an entry too, of the category that the text finds in it.
+        features = np.concatenate([features, samples.photographs])
+        owners = np.concatenate([owners, np.arange(len(samples))])
+        labels = np.concatenate([labels, (samples.photographs @ prompts.categories.T).argmax(1)])
+    weights = balancing_weights(
+        labels, samples.collection_numbers[owners], period_index(samples.years)[owners]
+    )
+    real = TrainingSet(
+        features,
+        samples.photographs[owners],
+        labels,
+        _soft_periods(samples.labels)[owners],
+        weights / weights.sum(),
+    )
+    return _with_anchors(real, prompts) if prompts else real
+
+
+def _with_anchors(real: TrainingSet, prompts: Prompts) -> TrainingSet:
+    """Add a made-up entry for each category in each period, so that none is left untrained."""
+    categories, periods = np.indices((len(prompts.categories), len(PERIODS))).reshape(2, -1)
+    what = _CATEGORY_REACH * unit(prompts.categories - prompts.categories.mean(axis=0))
+    when = _PERIOD_REACH * unit(prompts.timeline[np.minimum(PERIODS + 2, YEARS[-1]) - YEARS[0]])
+    features = real.features.mean(axis=0) + what[categories] + when[periods]
+    contexts = real.contexts.mean(axis=0) + when[periods]
+    labels = _soft_periods(range_curves(PERIODS, PERIODS + 4))
+    anchor_weights = np.full(len(features), _ANCHOR_SHARE / len(features))
+    return TrainingSet(
+        np.concatenate([real.features, features]),
+        np.concatenate([real.contexts, contexts]),
+        np.concatenate([real.categories, categories]),
+        np.concatenate([real.periods, labels[periods]]),
+        np.concatenate([(1 - _ANCHOR_SHARE) * real.weights, anchor_weights]),
+    )
+
+
+def _soft_periods(curves: Floats) -> Floats:
+    return by_period(blur(curves, _LABEL_BLUR_YEARS))
