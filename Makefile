@@ -14,6 +14,8 @@ setup: .venv/installed
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/python -m pip install --editable ".[dev,cluster]"
+	@# It validates manifests in a test. Its metadata would hold Pillow back for no reason.
+	$(BIN)/python -m pip install --no-deps iiif-prezi3==3.1.1
 	touch $@
 
 run: setup
@@ -26,3 +28,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The shipped head and the demo, from the sample photographs. It takes hours, and resumes.
+demo: setup
+	$(BIN)/tdir index $(PHOTOS) --catalogue $(PHOTOS)/catalogue.csv --archive $(WORK) --no-learn
+	$(BIN)/tdir train --archive $(WORK)
+	$(BIN)/tdir pack-demo --archive $(WORK) --leave-out notre-dame --to assets/demo

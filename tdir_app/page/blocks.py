@@ -14,6 +14,7 @@ from tdir_core import TdirError
 
 _WORKERS = 4  # calls of one listener at a time; Gradio's default is one
 _LONGEST_QUEUE = 256
+_QUEUE_POLL_SECONDS = 0.025
 
 # Fonts by name only: Gradio's own themes would fetch theirs from Google.
 _THEME = gr.themes.Base(
@@ -101,4 +102,7 @@ def _build(desk: Desk, sign_in: str) -> gr.Blocks:
         gr.on([blocks.load, tabs.change], masthead, outputs=top, show_progress="hidden")
     for listener in blocks.fns.values():
         listener.api_visibility = "undocumented"  # programs have the HTTP API
-    return blocks.queue(default_concurrency_limit=_WORKERS, max_size=_LONGEST_QUEUE)
+    blocks.queue(default_concurrency_limit=_WORKERS, max_size=_LONGEST_QUEUE)
+    # Gradio polls its queue a thousand times a second, which costs an idle laptop a tenth of a core.
+    blocks._queue.sleep_when_free = _QUEUE_POLL_SECONDS
+    return blocks

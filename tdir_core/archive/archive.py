@@ -26,7 +26,7 @@ from tdir_core.archive.search.examples import Examples, Seen
 from tdir_core.archive.search.facts import Facts
 from tdir_core.archive.search.folding import fold_copies
 from tdir_core.archive.search.holdings import Holdings
-from tdir_core.archive.search.intent import Reader
+from tdir_core.archive.search.intent import Intent, Reader
 from tdir_core.archive.search.query import Example, Match, Query, QueryError, Results, read_years
 from tdir_core.archive.search.ranking import Ranked, rank
 from tdir_core.archive.store import Store
@@ -91,8 +91,7 @@ class Archive:
         query = what if isinstance(what, Query) else _query(what, like, year, period_of, more)
         if k < 1:
             raise QueryError(f"Ask for one result or more, not {k}.")
-        holdings = self.holdings
-        intent = Reader(holdings.head, self._encode_words, self.see, self.photograph).read(query)
+        holdings, intent = self.holdings, self.intent(query)
         allowed = self._allowed(holdings.facts, query)
         if tidy:
             examples = [each.picture for each in (*query.like, query.period_of) if each]
@@ -104,6 +103,10 @@ class Archive:
         if tidy:
             matches = fold_copies(self.store, matches)
         return Results(matches[:k], intent.reading, len(matches) > k or len(ranked.scores) == count)
+
+    def intent(self, query: Query) -> Intent:
+        """The query in the head's terms."""
+        return Reader(self.head, self._encode_words, self.see, self.photograph).read(query)
 
     def similar(self, example: Picture, k: int = 10) -> list[Match]:
         """What looks most like this, from any time."""

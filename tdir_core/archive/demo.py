@@ -83,8 +83,9 @@ def pack_demo(store: Store, target: Path) -> None:
         "open_rights": [row[0] for row in open_rights],
         "tables": tables,
     }
-    shutil.rmtree(target, ignore_errors=True)
-    target.mkdir(parents=True)
+    target.mkdir(parents=True, exist_ok=True)
+    for stale in (*target.glob("head-*.safetensors"), *target.glob("features-*.safetensors")):
+        stale.unlink()
     (target / _FACTS).write_bytes(gzip.compress(json.dumps(facts).encode(), mtime=0))
     for head, weights in store.db.execute("SELECT id, weights FROM heads"):
         (target / f"head-{head}.safetensors").write_bytes(weights)

@@ -6,17 +6,26 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
-_PATIENCE_MS = int(os.environ.get("TDIR_TEST_PATIENCE", 120)) * 1000  # a first search may have to convert a model
+_PATIENCE_MS = (
+    int(os.environ.get("TDIR_TEST_PATIENCE", 120)) * 1000
+)  # a first search may have to convert a model
 
 
 @pytest.fixture(scope="package")
 def browser():
-    found = os.environ.get("TDIR_BROWSER") or next(filter(None, map(shutil.which, _BROWSERS)), None)
-    if not found:
-        reason = "needs Chromium on PATH, or its path in TDIR_BROWSER"
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     expect.set_options(timeout=_PATIENCE_MS)
     with sync_playwright() as playwright:
+        choices = (
+            os.environ.get("TDIR_BROWSER", ""),
+            *_BROWSERS,
+            playwright.chromium.executable_path,
+        )
+        found = next(filter(None, map(shutil.which, choices)), None)
+        if not found:
+            reason = (
+                "needs Chromium: on PATH, in TDIR_BROWSER, or from `playwright install chromium`"
+            )
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
         yield playwright.chromium.launch(executable_path=found, args=["--disable-gpu"])
 
 

@@ -1,0 +1,87 @@
+"""Install the wheel, the sdist and the git URL in a new environment, and use each from elsewhere."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+import venv
+from pathlib import Path
+
+from PIL import Image
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+PATIENCE_SECONDS = 180
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        scratch = Path(folder)
+        os.environ |= {"TDIR_OFFLINE": "1", "TDIR_DATA": str(scratch / "data")}
+        # The wheel is built from the sdist, so a file that the sdist lacks is missed here.
+        run(sys.executable, "-m", "build", "--outdir", scratch / "dist", REPOSITORY)
+        venv.create(scratch / "environment", with_pip=True)
+        tools = scratch / "environment" / ("Scripts" if os.name == "nt" else "bin")
+        sources = {
+            "wheel": next(scratch.glob("dist/*.whl")),
+            "sdist": next(scratch.glob("dist/*.tar.gz")),
+            "git": f"git+{REPOSITORY.as_uri()}",
+        }
+        for name, source in sources.items():
+            run(tools / "python", "-m", "pip", "install", "--quiet", source)
+            before = package_files(scratch / "environment")
+            (scratch / name).mkdir()
+            use(tools / "tdir", scratch / name)
+            assert package_files(scratch / "environment") == before, "the package was written to"
+            run(tools / "python", "-m", "pip", "uninstall", "--quiet", "--yes", "tdir")
+            print(f"The {name} install serves the demo and indexes a folder.", flush=True)
+
+
+def use(tdir: Path, folder: Path) -> None:
+    (folder / "scans").mkdir()
+    for colour in ("red", "blue"):
+        Image.new("RGB", (200, 150), colour).save(folder / "scans" / f"{colour}.jpg")
+    indexed = run(tdir, "index", "scans", "--archive", "mine", "--json", cwd=folder)
+    assert json.loads(indexed)["indexed"] == 2, indexed
+
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    fresh = {**os.environ, "TDIR_CACHE": str(folder / "cache")}  # so that the demo is unpacked anew
+    server = subprocess.Popen([tdir, "serve", "--port", str(port)], cwd=folder, env=fresh)
+    try:
+        assert b"gradio" in fetch(server, f"http://127.0.0.1:{port}/")
+        assert b"--accent" in fetch(server, f"http://127.0.0.1:{port}/page/base.css")
+        found = fetch(server, f"http://127.0.0.1:{port}/api/search?what=car&year=1956")
+        assert b'"category":"car"' in found, found
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def fetch(server: subprocess.Popen[bytes], address: str) -> bytes:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            with urllib.request.urlopen(address) as response:
+                return bytes(response.read())
+        except OSError:
+            if server.poll() is not None or time.monotonic() > deadline:
+                raise
+            time.sleep(0.5)
+
+
+def package_files(environment: Path) -> dict[Path, int]:
+    packages = next(environment.glob("[Ll]ib/**/site-packages"))
+    files = (file for file in packages.glob("tdir_*/**/*") if file.is_file())
+    return {file: file.stat().st_mtime_ns for file in files if file.suffix != ".pyc"}
+
+
+def run(*command: object, cwd: Path | None = None) -> str:
+    return subprocess.check_output([str(part) for part in command], cwd=cwd, text=True)
+
+
+if __name__ == "__main__":
+    main()
