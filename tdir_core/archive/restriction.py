@@ -33,3 +33,12 @@ def restricted_by_catalogue(store: Store, photograph_id: int) -> bool:
         "SELECT 1 FROM records WHERE photograph_id = ? AND restricted", (photograph_id,)
     )
     return found.fetchone() is not None
+
+
+def restricted_photographs(store: Store) -> list[int]:
+    """The ids of all that visitors cannot see, by either mark."""
+    rows = store.db.execute(
+        "SELECT id FROM photographs p LEFT JOIN records r ON r.photograph_id = p.id "
+        "WHERE p.restricted OR r.restricted ORDER BY file"
+    )
+    return [row[0] for row in rows]

@@ -1,0 +1,137 @@
+"""The queues, and deciding dates."""
+
+from typing import Annotated, Self
+
+from fastapi import APIRouter, Path, Query, Request
+from pydantic import BaseModel, Field, model_validator
+
+from tdir_app.api.editing.shapes import LARGEST_ID, Body, Changed, Id, Paged
+from tdir_app.api.shapes import ArchiveChoice
+from tdir_app.web.desk import Desk
+from tdir_core.archive.review import decisions, log
+from tdir_core.archive.review.proposals import Proposal, read_proposals
+from tdir_core.archive.review.queues import Queue, read_queue
+from tdir_core.archive.selection import Scope
+from tdir_core.sources.dates import YearRange
+
+_FOLDER = "Only this folder and those below it, relative to the photo folder."
+_COLLECTION = "Only this series, as the catalogue names it."
+
+
+class QueueParameters(Paged):
+    folder: str = Field("", description=_FOLDER)
+    collection: str = Field("", description=_COLLECTION)
+
+
+class Waiting(BaseModel):
+    id: int
+    file: str
+    date_text: str = Field(description="The date as a person wrote it.")
+    proposal: Proposal | None = Field(description="For a dated one, by a model that never saw it.")
+
+
+class QueuePage(BaseModel):
+    total: int
+    photographs: list[Waiting]
+
+
+class NewDecision(Body):
+    """For some `photographs`, or for all that a `queue` holds of a folder or a series."""
+
+    kind: decisions.Kind
+    photographs: list[Id] = []
+    queue: Queue | None = None
+    folder: str = Field("", description=_FOLDER)
+    collection: str = Field("", description=_COLLECTION)
+    date: str = Field("", description="With `typed`: any date text, such as `c. 1950`.")
+    reason: str = ""
+    by: str = Field("", description="Who decides. Where one signs in, that name is used instead.")
+    head: str = Field("", description="Refuse if the proposals are no longer this model's.")
+
+    @model_validator(mode="after")
+    def _one_way_of_choosing(self) -> Self:
+        if bool(self.photographs) == bool(self.queue):
+            raise ValueError("give either photographs or a queue")
+        if self.photographs and (self.folder or self.collection):
+            raise ValueError("a folder or a collection goes with a queue")
+        return self
+
+
+class UndoParameters(ArchiveChoice):
+    photograph: Id | None = Field(None, description="Only this one, not the whole batch.")
+
+
+class DateParameters(ArchiveChoice):
+    text: str = Field(max_length=decisions.MAX_TEXT)
+
+
+def signed_in_name(request: Request) -> str:
+    """Empty where nobody signs in. A name that is typed never takes the place of this one."""
+    return str(getattr(request.state, "editor", ""))
+
+
+def routes(desk: Desk) -> APIRouter:
+    router = APIRouter(tags=["decisions"])
+
+    @router.get("/queues/{queue}")
+    def queue(
+        request: Request, queue: Queue, asked: Annotated[QueueParameters, Query()]
+    ) -> QueuePage:
+        """The undated to `review`, the most certain first; the `rejected`; or the `doubts`."""
+        archive = desk.archive(request)
+        ids = read_queue(archive, queue, Scope(asked.folder, asked.collection))
+        shown = ids[asked.offset : asked.offset + asked.limit]
+        proposals = read_proposals(archive.store, shown)
+        waiting = [
+            Waiting(**vars(each), proposal=proposals.get(each.id))
+            for each in archive.photographs(shown)
+        ]
+        return QueuePage(total=len(ids), photographs=waiting)
+
+    @router.post("/decisions")
+    def decide(
+        request: Request, new: NewDecision, _: Annotated[ArchiveChoice, Query()]
+    ) -> decisions.Decided:
+        """Accept or reject proposals, confirm known dates, or type a date."""
+        archive, ids = desk.archive(request), new.photographs
+        if new.queue:
+            ids = read_queue(archive, new.queue, Scope(new.folder, new.collection))
+        return decisions.decide(
+            archive.store,
+            new.kind,
+            ids,
+            by=signed_in_name(request) or new.by.strip() or desk.user(request),
+            date_text=new.date,
+            reason=new.reason,
+            head=new.head,
+        )
+
+    @router.get("/decisions")
+    def latest(request: Request, asked: Annotated[Paged, Query()]) -> list[log.Act]:
+        """The latest first; those made together count as one."""
+        return log.latest_acts(desk.archive(request).store, asked.limit, asked.offset)
+
+    @router.delete("/decisions/{batch}")
+    def undo(
+        request: Request,
+        batch: Annotated[int, Path(ge=1, le=LARGEST_ID)],
+        asked: Annotated[UndoParameters, Query()],
+    ) -> Changed:
+        """The decisions stay in the log, marked as undone."""
+        undone = decisions.undo(desk.archive(request).store, batch, asked.photograph)
+        return Changed(photographs=undone)
+
+    @router.get("/photographs/{photograph_id}/decisions")
+    def history(
+        request: Request, photograph_id: int, _: Annotated[ArchiveChoice, Query()]
+    ) -> list[log.Decision]:
+        """The latest first, with those that were undone."""
+        archive = desk.archive(request)
+        return log.history(archive.store, archive.photograph(photograph_id).id)
+
+    @router.get("/date-reading")
+    def date_reading(asked: Annotated[DateParameters, Query()]) -> YearRange:
+        """The years that a typed date would mean. `null` is an open end."""
+        return decisions.read_typed_date(asked.text)
+
+    return router

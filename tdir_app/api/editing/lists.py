@@ -1,0 +1,76 @@
+"""Named lists, and the mark that keeps a photograph from visitors."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from pydantic import Field
+
+from tdir_app.api.editing.shapes import Body, Changed, Counted, Id
+from tdir_app.api.shapes import ArchiveChoice
+from tdir_app.web.desk import Desk
+from tdir_core.archive import lists
+from tdir_core.archive.restriction import restrict
+
+
+class ListParameters(ArchiveChoice):
+    # Not part of the path, where a name with a slash or of two dots would not survive.
+    name: str
+
+
+class Addition(Body):
+    name: str = Field(description="A list that is not there yet is made.")
+    photographs: list[Id] = Field(min_length=1)
+
+
+class Removal(Body):
+    name: str
+    photographs: list[Id] | None = Field(None, description="Without it, the whole list goes.")
+
+
+class Renaming(Body):
+    name: str
+    new_name: str
+
+
+class Restriction(Body):
+    photographs: list[Id] = Field(min_length=1)
+    restricted: bool = Field(description="False lifts the mark, but not the catalogue's own.")
+
+
+def routes(desk: Desk) -> APIRouter:
+    router = APIRouter(tags=["lists"])
+
+    @router.get("/lists")
+    def all_lists(request: Request, _: Annotated[ArchiveChoice, Query()]) -> list[lists.NamedList]:
+        return lists.read_lists(desk.archive(request).store)
+
+    @router.get("/lists/photographs")
+    def members(request: Request, asked: Annotated[ListParameters, Query()]) -> list[int]:
+        """The ids on a list, in the order that they were added."""
+        return lists.list_members(desk.archive(request).store, asked.name)
+
+    @router.post("/lists/add")
+    def add(request: Request, new: Addition, _: Annotated[ArchiveChoice, Query()]) -> Counted:
+        """Counts those that were not on the list yet."""
+        store = desk.archive(request).store
+        return Counted(count=lists.add_to_list(store, new.name, new.photographs))
+
+    @router.post("/lists/remove")
+    def remove(request: Request, old: Removal, _: Annotated[ArchiveChoice, Query()]) -> Changed:
+        """The photographs themselves stay in the archive."""
+        store = desk.archive(request).store
+        return Changed(photographs=lists.remove_from_list(store, old.name, old.photographs))
+
+    @router.post("/lists/rename", status_code=204)
+    def rename(request: Request, change: Renaming, _: Annotated[ArchiveChoice, Query()]) -> None:
+        lists.rename_list(desk.archive(request).store, change.name, change.new_name)
+
+    @router.put("/restrictions")
+    def restrictions(
+        request: Request, change: Restriction, _: Annotated[ArchiveChoice, Query()]
+    ) -> Changed:
+        """The other scans of a record and identical files go along."""
+        store = desk.archive(request).store
+        return Changed(photographs=restrict(store, change.photographs, change.restricted))
+
+    return router

@@ -1,0 +1,30 @@
+"""What the editors' routes have in common."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from tdir_app.api.shapes import MOST_RESULTS, ArchiveChoice
+
+LARGEST_ID = 2**63 - 1  # SQLite's
+
+Id = Annotated[int, Field(ge=1, le=LARGEST_ID)]
+
+
+class Body(BaseModel):
+    # A mistyped key would otherwise change something else than was meant. Any limit on a string
+    # also makes pydantic refuse one that is not valid Unicode.
+    model_config = ConfigDict(extra="forbid", str_max_length=4096)
+
+
+class Paged(ArchiveChoice):
+    offset: int = Field(0, ge=0, le=LARGEST_ID)
+    limit: int = Field(50, ge=1, le=MOST_RESULTS)
+
+
+class Changed(BaseModel):
+    photographs: list[int] = Field(description="The ids of those that it concerned.")
+
+
+class Counted(BaseModel):
+    count: int = Field(description="How many photographs it concerned.")

@@ -1,0 +1,1 @@
+"""The dating desk: proposals and their evidence, the queues, and what archivists decide."""

@@ -1,0 +1,156 @@
+"""Deciding dates. Every decision is a row in a log, and the views in schema.sql do the rest."""
+
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+from datetime import UTC, date, datetime
+from typing import Literal
+
+from tdir_core.archive.dating import refresh_estimates
+from tdir_core.archive.photographs import Photograph, read_photographs
+from tdir_core.archive.review.proposals import Proposal, read_proposals
+from tdir_core.archive.selection import require_photographs
+from tdir_core.archive.store import Store, id_list
+from tdir_core.errors import NotFound, TdirError
+from tdir_core.sources.dates import UnreadableDate, YearRange, read_date
+
+Kind = Literal["accepted", "rejected", "typed", "confirmed"]
+
+MAX_TEXT = 500
+_UNDATED = YearRange(None, None)
+_NOTHING_TO_DECIDE = {
+    "accepted": "there is no proposal to accept where a date is known or already accepted",
+    "rejected": "there is no proposal to reject where a date is known or already accepted",
+    "confirmed": "only a known date can be confirmed",
+    "typed": "no photograph was chosen",
+}
+
+
+@dataclass(frozen=True)
+class Decided:
+    batch: int  # give this to `undo`
+    photograph_ids: tuple[int, ...]
+    passed_over: tuple[int, ...]  # those to which the decision could not apply
+
+
+def decide(
+    store: Store,
+    kind: Kind,
+    photograph_ids: Iterable[int],
+    *,
+    by: str,
+    date_text: str = "",
+    reason: str = "",
+    head: str | None = None,
+) -> Decided:
+    """Make one decision for all these photographs, and for the backs of their records.
+
+    `accepted` and `rejected` answer the proposal for an undated photograph, `confirmed` says that
+    a known date is right, and `typed` puts `date_text` in place of whatever there was. `head` names
+    the model whose proposals were looked at: another's are not accepted or rejected unseen.
+    """
+    by, reason = _line(by, "name"), _line(reason, "reason")
+    if not by:
+        raise TdirError("Give your name: it is stored with each decision.")
+    date_text = _line(date_text, "date")
+    if date_text and kind != "typed":
+        raise TdirError(f"A date goes with a decision of the kind “typed”, not “{kind}”.")
+    typed = read_typed_date(date_text) if kind == "typed" else _UNDATED
+    with store.transaction() as db:
+        ids = require_photographs(store, photograph_ids)
+        proposals = read_proposals(store, ids)
+        dates: dict[int, tuple[str, YearRange]] = {}
+        for photograph in read_photographs(store, ids):
+            if kind == "typed":
+                dates[photograph.id] = (date_text, typed)
+            elif found := _date_decided(kind, photograph, proposals.get(photograph.id), head):
+                dates[photograph.id] = found
+        if not dates:
+            raise TdirError(f"Nothing was changed: {_NOTHING_TO_DECIDE[kind]}.")
+
+        batch = db.execute("SELECT coalesce(max(id), 0) + 1 FROM decisions").fetchone()[0]
+        fronts = {**_backs_of(store, dates), **{each: each for each in dates}}
+        signature = (by, _now(), reason)
+        rows = []
+        for scan, front in fronts.items():
+            text, years = dates[front]
+            proposal = astuple(proposals[front]) if front in proposals else (None,) * 4
+            rows.append((batch, scan, kind, text, *astuple(years), *signature, *proposal))
+        db.executemany(
+            "INSERT INTO decisions (batch, photograph_id, kind, date_text, year_from, year_to, "
+            "approximate, made_by, made_at, reason, proposed_year, proposed_low, proposed_high, "
+            "proposed_by) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            rows,
+        )
+        if kind == "typed":  # it may set a bound, as "after 1945" does, or replace one
+            refresh_estimates(store, fronts)
+    return Decided(batch, tuple(dates), tuple(each for each in ids if each not in dates))
+
+
+def undo(store: Store, batch: int, photograph_id: int | None = None) -> list[int]:
+    """Take back the decisions of one act, or only one photograph's. Returns the ids concerned."""
+    with store.transaction() as db:
+        rows = db.execute(
+            "SELECT photograph_id, kind FROM decisions WHERE batch = ? AND undone_at IS NULL",
+            (batch,),
+        ).fetchall()
+        if photograph_id is not None:
+            scans = {photograph_id, *_backs_of(store, [photograph_id])}
+            rows = [row for row in rows if row["photograph_id"] in scans]
+        if not rows:
+            raise NotFound("There is no such decision, or it has been undone already.")
+        ids = [row["photograph_id"] for row in rows]
+        db.execute(
+            "UPDATE decisions SET undone_at = ? WHERE batch = ? "
+            "AND photograph_id IN (SELECT value FROM json_each(?))",
+            (_now(), batch, id_list(ids)),
+        )
+        if rows[0]["kind"] == "typed":
+            refresh_estimates(store, ids)
+    return ids
+
+
+def read_typed_date(text: str) -> YearRange:
+    """Any spelling that a catalogue may use. "undated" gives a range open at both ends."""
+    if not text.strip():
+        raise TdirError("Type a date, such as 1956, c. 1950, 1930s or after 1945.")
+    years = read_date(text) or _UNDATED
+    if years.year_from is not None and years.year_from > date.today().year:
+        raise UnreadableDate(text, "it lies in the future")
+    return years
+
+
+def _date_decided(
+    kind: Kind, photograph: Photograph, proposal: Proposal | None, head: str | None
+) -> tuple[str, YearRange] | None:
+    if kind == "confirmed":
+        known = YearRange(photograph.year_from, photograph.year_to, photograph.approximate)
+        return None if photograph.estimated else (photograph.date_text, known)
+    if proposal is None or photograph.date_source != "estimate":
+        return None
+    if head and head != proposal.head:
+        raise TdirError(
+            "The model has changed since these proposals were shown, so nothing was decided. "
+            "Look at the new ones."
+        )
+    return "", YearRange(proposal.low, proposal.high) if kind == "accepted" else _UNDATED
+
+
+def _backs_of(store: Store, photograph_ids: Iterable[int]) -> dict[int, int]:
+    """Each back with its front. The back of a print cannot be dated by its looks."""
+    rows = store.db.execute(
+        "SELECT back.photograph_id, front.photograph_id FROM records front "
+        "JOIN records back ON back.item = front.item AND back.is_back "
+        "WHERE NOT front.is_back AND front.photograph_id IN (SELECT value FROM json_each(?))",
+        (id_list(photograph_ids),),
+    )
+    return {back: front for back, front in rows}
+
+
+def _line(text: str, name: str) -> str:
+    if len(text) > MAX_TEXT:
+        raise TdirError(f"That {name} is too long: {MAX_TEXT} characters at most.")
+    return " ".join(text.encode(errors="replace").decode().split())
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
