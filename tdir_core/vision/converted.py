@@ -12,14 +12,9 @@ from tdir_core.errors import TdirError
 from tdir_core.locations import cache_folder
 
 
-def converted_path(model: Path, name: str) -> Path:
-    """Where the file `name` of the model in the folder `model` is kept, made or not."""
-    return cache_folder() / "converted" / _fingerprint(model) / name
-
-
 def converted_file(model: Path, name: str, write: Callable[[Path], None]) -> Path:
-    """That file. If it is missing, one process makes it with `write`, whole or not at all."""
-    file = converted_path(model, name)
+    """A file derived from `model`. One process makes it with `write`, whole or not at all."""
+    file = cache_folder() / "converted" / _fingerprint(model) / name
     if file.exists():
         return file
     partial = file.with_name(f"{name}.partial")

@@ -16,10 +16,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tdir_core.arrays import Floats, unit
+from tdir_core.errors import TdirError
 from tdir_core.vision import runtimes
 from tdir_core.vision.devices import check_device
 from tdir_core.vision.towers import Lazy
 from tdir_core.vision.weights import (
+    BACKBONE,
     ModelUnavailable,
     Weights,
     model_folder,
@@ -38,6 +40,13 @@ class EncoderId:
     name: str
     revision: str = ""
 
+    @classmethod
+    def parse(cls, text: str) -> EncoderId:
+        """From a folder, NAME or NAME@REVISION. The default's name alone means its own revision."""
+        if Path(text).is_dir():
+            return cls(str(Path(text).resolve()))
+        return DEFAULT_ENCODER if text == DEFAULT_ENCODER.name else cls(*text.split("@", 1))
+
 
 DEFAULT_ENCODER = EncoderId(
     "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
@@ -45,7 +54,7 @@ DEFAULT_ENCODER = EncoderId(
 
 
 class Encoder:
-    """SigLIP 1, SigLIP 2 or CLIP. Each tower loads at its first use; any thread may call."""
+    """SigLIP, CLIP or a trained backbone. A tower loads at its first use; any thread may call."""
 
     def __init__(self, identity: EncoderId, device: str = "auto") -> None:
         self.identity = identity
@@ -53,6 +62,10 @@ class Encoder:
         self._folder = Lazy(self._find_folder)
         self._pictures = Lazy(lambda: runtimes.picture_towers(self._folder(), device))
         self._texts = Lazy(lambda: runtimes.text_tower(self._folder(), device))
+
+    @cached_property
+    def has_text_tower(self) -> bool:
+        return bool(read_settings(self._folder())["model_type"] != BACKBONE)
 
     @cached_property
     def dimensions(self) -> int:
@@ -64,6 +77,7 @@ class Encoder:
     @cached_property
     def logit_scale(self) -> float:
         """What turns a cosine between a picture and a text into a logit."""
+        self._require_text_tower()
         return math.exp(Weights(self._folder())["logit_scale"].item())
 
     def encode_pictures(self, images: Sequence[Image]) -> Floats:
@@ -76,7 +90,15 @@ class Encoder:
 
     def encode_texts(self, texts: Sequence[str]) -> Floats:
         """Words, [n, d]. They are lower-cased, as the models were trained, and cut if too long."""
+        self._require_text_tower()
         return unit(self._texts()([text.lower() for text in texts])) if texts else self._nothing()
+
+    def _require_text_tower(self) -> None:
+        if not self.has_text_tower:
+            raise TdirError(
+                f"The encoder {self.identity.name} has no text tower, so it cannot read free "
+                "words. Choose one of its categories, or give an example photograph."
+            )
 
     def _nothing(self) -> Floats:
         return np.zeros((0, self.dimensions), np.float32)
@@ -84,10 +106,11 @@ class Encoder:
     def _find_folder(self) -> Path:
         folder = model_folder(self.identity.name, self.identity.revision)
         kind = read_settings(folder).get("model_type")
-        if kind not in ("siglip", "clip"):
+        if kind not in ("siglip", "clip", BACKBONE):
             raise ModelUnavailable(
                 f"{self.identity.name} cannot be the encoder: its type is {kind}, and TDIR reads "
-                "SigLIP 1, SigLIP 2 at a fixed resolution, and CLIP."
+                "SigLIP 1, SigLIP 2 at a fixed resolution, CLIP, and the folders that "
+                "`tdir train --backbone` writes."
             )
         return folder
 

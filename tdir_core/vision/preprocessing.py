@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +36,16 @@ class Preprocessing:
             mean=tuple(255 * value for value in settings["image_mean"]),
             std=tuple(255 * value for value in settings["image_std"]),
         )
+
+    def settings(self) -> dict[str, Any]:
+        """What `of_model` reads back."""
+        return {
+            "size": self.side,
+            "resample": int(self.resample),
+            "do_center_crop": self.centre_crop,
+            "image_mean": [value / 255 for value in self.mean],
+            "image_std": [value / 255 for value in self.std],
+        }
 
     def pixels(self, image: Image.Image) -> NDArray[np.uint8]:
         """[side, side, 3], still in bytes: they are normalised on the device."""

@@ -12,7 +12,7 @@ from tdir_core.errors import TdirError
 from tdir_core.vision.devices import choose_device
 from tdir_core.vision.towers import PictureTower, PictureTowers, TextTower
 from tdir_core.vision.tuned import runtime as tuned
-from tdir_core.vision.weights import ModelUnavailable, read_settings
+from tdir_core.vision.weights import BACKBONE, ModelUnavailable, read_settings
 
 log = logging.getLogger(__name__)
 
@@ -23,9 +23,10 @@ def picture_towers(folder: Path, device: str) -> PictureTowers:
     device = choose_device(device)
     if _is_siglip(folder) and (towers := _try_tuned(tuned.picture_towers, folder, device)):
         return towers
-    from tdir_core.vision import torch_runtime
+    from tdir_core.vision import backbones, torch_runtime
 
-    tower = torch_runtime.picture_tower(folder, device)
+    runtime = backbones if read_settings(folder)["model_type"] == BACKBONE else torch_runtime
+    tower = runtime.picture_tower(folder, device)
     return PictureTowers(tower, tower)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from tdir_core.arrays import Floats
 from tdir_core.errors import TdirError
 
 CARRIED_MODELS = "TDIR_MODELS"
+BACKBONE = "tdir-backbone"  # the model type of what `tdir train --backbone` writes
 # Weights, settings and vocabularies; never a pickle.
 _FILES = ["*.safetensors", "*.json", "merges.txt", "spiece.model"]
 # SigLIP's config.json leaves out whatever is as in its base size.
@@ -62,6 +64,23 @@ def carried_name(name: str, revision: str | None) -> str:
     return f"{name.replace('/', '--')}--{(revision or 'main')[:12]}"
 
 
+def carry(name: str, revision: str | None, destination: Path) -> Path:
+    """Copy a model into a folder that another computer's TDIR_MODELS can name."""
+    source, copy = model_folder(name, revision), destination / carried_name(name, revision)
+    if copy.resolve() == source.resolve():
+        return copy
+    files = {file for pattern in _FILES for file in source.glob(pattern)}
+    try:
+        copy.mkdir(parents=True, exist_ok=True)
+        (copy / "config.json").unlink(missing_ok=True)
+        # The configuration goes last: a copy that lacks it is not taken for a whole one.
+        for file in sorted(files, key=lambda file: file.name == "config.json"):
+            shutil.copyfile(file, copy / file.name)
+    except OSError as error:
+        raise TdirError(f"Cannot copy {name} to {copy}: {error.strerror or error}.") from error
+    return copy
+
+
 def read_settings(folder: Path, file: str = "config.json") -> dict[str, Any]:
     """One of a model's JSON files."""
     try:
@@ -81,7 +100,10 @@ def _is_complete(folder: Path) -> bool:
     """An interrupted download leaves some files and not others."""
     if not (folder / "config.json").is_file() or not any(folder.glob("*.safetensors")):
         return False
-    if "model_type" not in read_settings(folder):  # a timm model needs nothing else
+    if read_settings(folder).get("model_type") in (
+        None,
+        BACKBONE,
+    ):  # a timm model needs nothing else
         return True
     needs = [
         ["preprocessor_config.json"],

@@ -71,7 +71,9 @@ def text_tower(folder: Path) -> TextTower:
         log.info("Preparing the text encoder for this processor. This happens once.")
         file.write_bytes(networks.siglip_texts(folder))
 
-    sessions = Sessions(converted_file(folder, f"siglip_texts-{_VERSION}.onnx", convert))
+    # One text is quick enough on one core, and a second session would hold the weights again.
+    model = converted_file(folder, f"siglip_texts-{_VERSION}.onnx", convert)
+    sessions = Sessions(model, threads_for_one=1)
     weights, length = Weights(folder), tower_settings(folder, "text")["max_position_embeddings"]
     padding = read_settings(folder, "tokenizer_config.json")["pad_token"]
     tokeniser = Tokenizer.from_file(str(folder / "tokenizer.json"))

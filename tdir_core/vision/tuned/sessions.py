@@ -18,22 +18,20 @@ from tdir_core.vision.towers import Lazy
 Item = TypeVar("Item")
 Inputs = Mapping[str, np.ndarray]
 
-_MOST_THREADS_FOR_ONE = 8
-
 
 class Sessions:
     """A batch runs as one inference a core: no thread then waits for another, as they would if they
     shared each product. Only a lone item is spread over the cores, because someone is waiting.
     """
 
-    def __init__(self, model: Path | bytes) -> None:
-        threads = min(usable_cores(), _MOST_THREADS_FOR_ONE)
-        self._narrow = Lazy(lambda: _open(model, 1))
-        self._wide = Lazy(lambda: _open(model, threads)) if threads > 1 else self._narrow
+    def __init__(self, model: Path | bytes, threads_for_one: int = 8) -> None:
+        threads = min(usable_cores(), threads_for_one)
+        self._narrow = _open(model, 1)
+        self._wide = Lazy(lambda: _open(model, threads) if threads > 1 else self._narrow)
 
     def run(self, items: Sequence[Item], inputs_of: Callable[[Item], Inputs]) -> Floats:
         """The model's outputs, stacked. `inputs_of` runs on the workers too."""
-        session = self._wide() if len(items) == 1 else self._narrow()
+        session = self._wide() if len(items) == 1 else self._narrow
 
         def infer(item: Item) -> Floats:
             output: Floats = session.run(None, inputs_of(item))[0]

@@ -1,0 +1,55 @@
+"""tdir models: fetch the models now, for this computer or for one with no network."""
+
+from pathlib import Path
+
+import click
+
+from tdir_app.cli._options import device_option, emit, json_option
+
+
+@click.command("models")
+@click.option(
+    "--to",
+    "destination",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Copy the models into this folder, to carry to another computer.",
+)
+@click.option("--encoder", metavar="NAME[@REVISION]", help="Another encoder than the default.")
+@device_option
+@json_option
+def command(destination: Path | None, encoder: str | None, device: str, as_json: bool) -> None:
+    """Download the encoder and the detector, and get them ready, so that nothing waits later.
+
+    With --to they are copied instead. On the other computer, set TDIR_MODELS to that folder.
+
+    \b
+    Examples:
+      tdir models
+      tdir models --to /media/stick/tdir-models
+    """
+    from tdir_core.vision.detector import DETECTOR, load_detector
+    from tdir_core.vision.encoder import DEFAULT_ENCODER, EncoderId, load_encoder
+    from tdir_core.vision.tuned.samples import sample_picture
+    from tdir_core.vision.weights import CARRIED_MODELS, carry, model_folder
+
+    identity = EncoderId.parse(encoder) if encoder else DEFAULT_ENCODER
+    models = [(identity.name, identity.revision), DETECTOR]
+    if destination:
+        if Path(identity.name).is_dir():
+            raise click.UsageError(f"{encoder} is a folder already: copy it as it is.")
+        folders = [carry(*model, destination) for model in models]
+        closing = f"On the other computer, set {CARRIED_MODELS} to a copy of {destination}."
+    else:
+        folders = [model_folder(*model) for model in models]
+        loaded, picture = load_encoder(identity, device), sample_picture(0)
+        loaded.encode_pictures([picture])
+        if loaded.has_text_tower:
+            loaded.encode_texts(["a photograph"])
+        load_detector(device=device).detect([picture])
+        closing = "The models are ready, and need no network from now on."
+    rows = [
+        {"name": name, "revision": revision, "folder": str(folder)}
+        for (name, revision), folder in zip(models, folders, strict=True)
+    ]
+    emit(rows, "\n".join([*(f"{row['name']}: {row['folder']}" for row in rows), closing]), as_json)

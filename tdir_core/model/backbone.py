@@ -1,0 +1,279 @@
+"""The paper's full recipe: a timm backbone, a projection and the proxies, trained end to end."""
+
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.utils.data import DataLoader
+
+from tdir_core.arrays import Floats, Ints, unit
+from tdir_core.errors import TdirError
+from tdir_core.model.backbone_crops import Batch, CropBatches, Crops
+from tdir_core.model.backbone_head import HEAD_FILE
+from tdir_core.model.backbone_state import RunState
+from tdir_core.model.checkpoint import save_head, sealed
+from tdir_core.model.estimates import year_and_range
+from tdir_core.model.head import Head
+from tdir_core.model.loss import Side, TdirLoss
+from tdir_core.model.pairs import balancing_weights, draw_pairs
+from tdir_core.model.periods import PERIODS
+from tdir_core.model.space import DIMENSIONS, Space, main_axes
+from tdir_core.progress import Progress, Stopped, silent
+from tdir_core.vision.backbones import Backbone, pretrained_backbone, save_backbone
+from tdir_core.vision.devices import choose_device, usable_cores
+from tdir_core.vision.encoder import EncoderId
+
+log = logging.getLogger(__name__)
+
+_LEARNING_RATE = 1e-4
+_HELD_OUT_SHARE = 0.1
+_MOST_MEASURED = 5000
+_SAVE_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Recipe:
+    backbone: str
+    epochs: int = 10
+    pairs_a_step: int = 32
+    side: int | None = None  # of a crop, in pixels; by default the backbone's own
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Scores:
+    """On the crops of photographs that were kept out of training, beside guessing the usual."""
+
+    crops: int
+    category_accuracy: float
+    commonest_category_accuracy: float
+    error: float  # mean, in years
+    median_year_error: float
+
+
+@dataclass(frozen=True)
+class BackboneReport:
+    head: str
+    crops: int
+    steps: int
+    resumed_at: int
+    held_out: Scores | None
+
+
+class Network(nn.Module):
+    """The paper's f(x). The features in its middle are what an archive stores."""
+
+    def __init__(self, backbone: Backbone, categories: int) -> None:
+        super().__init__()
+        self.backbone = backbone.network
+        self.projection = nn.Linear(backbone.dimensions, DIMENSIONS)
+        self.loss = TdirLoss(categories, len(PERIODS))
+        # Unit features are small. At this length embeddings start about as long as the proxies.
+        self.gain = (3 * backbone.dimensions / DIMENSIONS) ** 0.5
+        preprocessing = backbone.preprocessing
+        self.register_buffer("levels", torch.tensor([preprocessing.mean, preprocessing.std]))
+
+    def features(self, pixels: Tensor) -> Tensor:
+        """Bytes [n, side, side, 3] to unit vectors [n, d]; half precision on a GPU."""
+        (mean, std), kind = self.levels, self.levels.device.type
+        normalised = ((pixels.to(mean.device) - mean) / std).permute(0, 3, 1, 2)
+        with torch.autocast(kind, _half_precision(kind), enabled=kind != "cpu"):
+            features = self.backbone(normalised)
+        return nn.functional.normalize(features.float(), dim=1)
+
+    def forward(self, pixels: Tensor, periods: Tensor, categories: Tensor) -> Tensor:
+        """The loss of n pairs, from pixels [2n, ...] and periods [2n, P] that alternate a and b."""
+        embeddings = self.projection(self.gain * self.features(pixels))
+        a, b = (Side(embeddings[side::2], periods[side::2]) for side in (0, 1))
+        return self.loss(a, b, categories)
+
+
+def train_backbone(
+    crops: Crops, recipe: Recipe, folder: Path, device: str = "auto", progress: Progress = silent
+) -> BackboneReport:
+    """Write an encoder and its head into `folder`, going on from any run that was stopped there."""
+    check_unfinished(folder)
+    device = choose_device(device)
+    random = np.random.default_rng(recipe.seed)
+    held = (random.random(crops.groups.max() + 1) < _HELD_OUT_SHARE)[crops.groups][crops.owners]
+    trained = np.flatnonzero(~held)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(recipe.seed)
+        backbone = pretrained_backbone(recipe.backbone, recipe.side)
+        network = Network(backbone, len(crops.names)).to(device)
+        run = _Run(network, backbone, crops, recipe, folder, device)
+        resumed_at, steps = run.train(trained, progress)
+
+    some, features = run.features(random.permutation(trained), "Measuring the space", progress)
+    space = _space(network, crops, trained, some, features)
+    record = {**asdict(recipe), "objects": len(trained), "steps": steps}
+    encoder = EncoderId(recipe.backbone)  # replaced by the folder when it is read
+    head = sealed(Head("backbone", encoder, crops.names, space, trained_on=record))
+    scores = None
+    if held.any():
+        unseen = run.features(random.permutation(np.flatnonzero(held)), "Testing", progress)
+        scores = _score(head, crops, trained, *unseen)
+    save_head(head, folder / HEAD_FILE)
+    save_backbone(backbone, folder)
+    return BackboneReport(head.name, len(trained), steps, resumed_at, scores)
+
+
+def check_unfinished(folder: Path) -> None:
+    """Archives hold a finished encoder's vectors, so it is never trained further in place."""
+    if (folder / "config.json").exists():
+        raise TdirError(
+            f"{folder} already holds a finished model, which archives may depend on. "
+            "Train into another folder."
+        )
+
+
+class _Run:
+    def __init__(
+        self,
+        network: Network,
+        backbone: Backbone,
+        crops: Crops,
+        recipe: Recipe,
+        folder: Path,
+        device: str,
+    ) -> None:
+        self.network, self.crops, self.recipe, self.device = network, crops, recipe, device
+        self.preprocessing = backbone.preprocessing
+        self.reported: set[str] = set()
+        kind = torch.device(device).type
+        scaled = kind != "cpu" and _half_precision(kind) == torch.float16
+        settings = {**asdict(recipe), "set of crops": crops.digest()}
+        del settings["epochs"]  # the learning rate is constant, so a run may be lengthened
+        self.state = RunState(
+            folder / "training" / "state.safetensors",
+            settings,
+            network,
+            torch.optim.AdamW(network.parameters(), _LEARNING_RATE),
+            torch.amp.GradScaler(kind, enabled=scaled),
+        )
+
+    def train(self, rows: Ints, progress: Progress) -> tuple[int, int]:
+        """The steps that an earlier run had done, and those done in all."""
+        an_epoch = max(1, len(rows) // (2 * self.recipe.pairs_a_step))
+        total = an_epoch * self.recipe.epochs
+        done = resumed_at = self.state.resume()
+        saved = time.monotonic()
+        self.network.train()
+        for epoch in range(done // an_epoch, self.recipe.epochs):
+            for batch in self._load(self._pairs(rows, epoch, an_epoch)[done % an_epoch :]):
+                self._step(batch, done)
+                done += 1
+                if done % an_epoch == 0 or time.monotonic() - saved > _SAVE_SECONDS:
+                    self.state.save(done)
+                    saved = time.monotonic()
+                try:
+                    progress("Training the backbone", done, total)
+                except Stopped:
+                    self.state.save(done)
+                    raise
+        return resumed_at, done
+
+    def features(self, rows: Ints, stage: str, progress: Progress) -> tuple[Ints, Floats]:
+        """Some of the first of `rows` [n], and their features [n, d]."""
+        rows, size = rows[:_MOST_MEASURED, None], 2 * self.recipe.pairs_a_step
+        batches = np.split(rows, range(size, len(rows), size))
+        self.network.eval()
+        read, features = [], []
+        for number, batch in enumerate(self._load(batches), 1):
+            with torch.no_grad():
+                features.append(self.network.features(torch.from_numpy(batch.pixels)).cpu().numpy())
+            read.append(batch.rows.ravel())
+            progress(stage, number, len(batches))
+        return np.concatenate(read), np.concatenate(features)
+
+    def _pairs(self, rows: Ints, epoch: int, steps: int) -> list[Ints]:
+        categories, periods = self.crops.categories[rows], self.crops.periods[rows]
+        random = np.random.default_rng([self.recipe.seed, epoch])
+        weights, count = balancing_weights(categories, periods), steps * self.recipe.pairs_a_step
+        return np.split(rows[draw_pairs(categories, periods, weights, count, random)], steps)
+
+    def _step(self, batch: Batch, number: int) -> None:
+        # Seeded by its number, so that a run that is resumed is the run that was never stopped.
+        torch.manual_seed(self.recipe.seed * 2**32 + number)
+        pixels = torch.from_numpy(batch.pixels)
+        mirrored = torch.rand(len(pixels)) < 0.5
+        pixels[mirrored] = pixels[mirrored].flip(2)
+        labels = (
+            self.crops.soft_periods(batch.rows.ravel()),
+            self.crops.categories[batch.rows[:, 0]],
+        )
+        optimiser, scaler = self.state.optimiser, self.state.scaler
+        optimiser.zero_grad()
+        try:
+            loss = self.network(
+                pixels, *(torch.from_numpy(each).to(self.device) for each in labels)
+            )
+            scaler.scale(loss).backward()
+        except RuntimeError as error:
+            if "out of memory" not in str(error).lower():
+                raise
+            raise TdirError(
+                f"{self.device} has too little memory for {self.recipe.pairs_a_step} pairs a step. "
+                "Pass a smaller --pairs."
+            ) from error
+        scaler.step(optimiser)
+        scaler.update()
+
+    def _load(self, batches: Sequence[Ints]) -> Iterator[Batch]:
+        workers = 0 if self.device == "cpu" else min(usable_cores() - 1, 16)
+        dataset = CropBatches(self.crops, batches, self.preprocessing)
+        for batch in DataLoader(dataset, batch_size=None, num_workers=workers):
+            if not len(batch.rows):
+                raise TdirError(f"None of a batch of crops can be read, as: {batch.problems[0]}")
+            for problem in sorted(set(batch.problems) - self.reported):
+                log.warning("Left out of training: %s", problem)
+            self.reported.update(batch.problems)
+            yield batch
+
+
+def _half_precision(kind: str) -> torch.dtype:
+    native = kind == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.bfloat16 if native or kind == "cpu" else torch.float16
+
+
+def _space(network: Network, crops: Crops, trained: Ints, some: Ints, features: Floats) -> Space:
+    """The trained layers as a head's space. `features` [n, d] are those of the crops `some`."""
+    layer, loss = network.projection, network.loss
+    weight, bias, category_proxies, period_proxies = (
+        parameter.detach().cpu().numpy()
+        for parameter in (layer.weight, layer.bias, loss.category_proxies, loss.period_proxies)
+    )
+    own = network.gain * weight.T
+    residuals = features @ own + bias - category_proxies[crops.categories[some]]
+    centre, periods = features.mean(axis=0), crops.soft_periods(some)
+    drifts = periods.T @ (features - centre) / np.sqrt(periods.sum(axis=0) + 1e-9)[:, None]
+    return Space(
+        projection=np.concatenate([own, np.zeros_like(own)]),  # the paper sees a crop alone
+        offset=bias,
+        category_proxies=category_proxies,
+        period_proxies=unit(period_proxies),
+        residual_length=float(np.linalg.norm(residuals, axis=1).mean()),
+        paces=np.ones(len(crops.names), np.float32),
+        objects_seen=np.bincount(crops.categories[trained], minlength=len(crops.names)),
+        centre=centre,
+        period_axes=main_axes(drifts, 4),
+    )
+
+
+def _score(head: Head, crops: Crops, trained: Ints, rows: Ints, features: Floats) -> Scores:
+    categories, years = crops.categories[rows], crops.years[rows]
+    found = head.category_scores(features, features).argmax(axis=1)
+    dated = year_and_range(head.year_curves(features), head.years)[0]
+    commonest = np.bincount(crops.categories[trained]).argmax()
+    return Scores(
+        crops=len(rows),
+        category_accuracy=float(np.mean(found == categories)),
+        commonest_category_accuracy=float(np.mean(commonest == categories)),
+        error=float(np.abs(dated - years).mean()),
+        median_year_error=float(np.abs(np.median(crops.years[trained]) - years).mean()),
+    )
