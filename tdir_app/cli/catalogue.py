@@ -68,7 +68,7 @@ def _as_json(row: Row) -> dict[str, Any]:
 
 def _source(row: Row) -> str | None:
     if row.estimate:
-        return "accepted estimate" if row.estimate_accepted else "estimate"
+        return "accepted_estimate" if row.estimate_accepted else "estimate"
     return "catalogue" if row.years else None
 
 

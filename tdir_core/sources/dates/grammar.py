@@ -12,7 +12,7 @@ Modifiers may stand on either side of their anchor, as the eight languages diffe
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from tdir_core.sources.dates.habits import SERIAL, Habits
 from tdir_core.sources.dates.senses import settle
@@ -118,6 +118,8 @@ def _split(tokens: Sequence[Token], *kinds: Kind) -> Iterator[list[Token]]:
 
 def _clause(tokens: list[Token], habits: Habits) -> list[YearRange]:
     """The ranges that a clause lists; none if it says "undated"."""
+    if [token.kind for token in tokens[-2:]] == [Kind.WEAK_TO, Kind.UNDATED]:  # "1930s-present"
+        tokens = [*tokens, Token(Kind.TO)]
     tokens = settle([token for token in tokens if token.kind is not Kind.UNDATED], habits)
     if not any(token.kind in ANCHORS for token in tokens):
         if any(
@@ -152,7 +154,7 @@ def _terms(tokens: list[Token]) -> list[tuple[Kind, list[Token]]]:
     tail = tokens[places[-1] + 1 :]
     trailing_parts = any(token.kind in (Kind.THIRD, Kind.FRACTION) for token in tail)
     terms = [(Kind.COMMA, tokens[: places[0] + 1])]
-    for previous, place in zip(places, places[1:], strict=False):
+    for previous, place in pairwise(places):
         between = tokens[previous + 1 : place]
         kinds = [token.kind for token in between]
         joints = [index for index, kind in enumerate(kinds) if kind in _JOINTS]

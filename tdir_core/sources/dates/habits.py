@@ -62,7 +62,13 @@ class Habits:
     def year_of_serial(self, days: int) -> int:
         """The year of a spreadsheet's day number, unless it could as well be a slip of the hand."""
         year = (date(1899, 12, 30) + timedelta(days)).year
-        fits = self.span is not None and self.span[0] <= year <= self.span[1]
-        if not (self.writes_serials or (fits and days > 9999 and days // 1000 not in (18, 19, 20))):
+        digits = str(days)
+        meant = [int(digits[:place] + digits[place + 1 :]) for place in range(len(digits))]
+        plausible = days > 9999 and self._fits(year) and not any(map(self._fits, meant))
+        if not (self.writes_serials or plausible):
             raise NotADate(f"it is no year, though as a spreadsheet's day number it is in {year}")
         return year
+
+    def _fits(self, year: int) -> bool:
+        first, last = self.span or (0, 0)
+        return first - _CLEARLY_NEARER <= year <= last + _CLEARLY_NEARER

@@ -14,7 +14,7 @@ _DENOMINATORS |= dict.fromkeys(("quart", "quarto", "cuarto"), 4)
 
 
 def settle(tokens: Sequence[Token], habits: Habits) -> list[Token]:
-    """The tokens of one clause, with every number that names a year, decade or century an anchor."""
+    """The tokens of a clause, with each number that names a year or a period made an anchor."""
     settled = _centuries(_fractions(list(tokens)))
     settled = _decades(_year_endings(settled, habits))
     return _within_centuries(settled)
@@ -113,8 +113,12 @@ def _range_end(year: int, joint: Token, ending: Token, habits: Habits, worded: b
 def _decades(tokens: list[Token]) -> list[Token]:
     """In "années 20-30" and "20er/30er" the word or ending makes every round number a decade."""
     named = _has(tokens, Kind.DECADE_WORD)
-    if Token(Kind.HUNDREDS, 1900) in tokens and _has(tokens, Kind.DECADE, Kind.SHORT_DECADE):
-        tokens[tokens.index(Token(Kind.HUNDREDS, 1900))] = Token(Kind.DECADE, 1900)
+    near = any(t.kind in (Kind.YEAR, Kind.DECADE) and 0 < abs(t.value - 1900) <= 30 for t in tokens)
+    for index, token in enumerate(tokens):  # "1890s-1900s", "1890-1900-tal"
+        hundreds = token.kind is Kind.HUNDREDS or (token.text == "tal" and _has(tokens, Kind.TO))
+        short = token.kind is Kind.HUNDREDS and _has(tokens, Kind.SHORT_DECADE)
+        if hundreds and token.value == 1900 and (near or short):
+            tokens[index] = Token(Kind.DECADE, 1900)
     if not named and not _has(tokens, Kind.SHORT_DECADE):
         return tokens
     places = [

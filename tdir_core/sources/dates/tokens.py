@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from functools import cache
+from difflib import get_close_matches
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tdir_core.sources.dates.vocabulary import WORDS, Kind
@@ -27,7 +28,8 @@ _PUNCTUATION = str.maketrans(
     | dict.fromkeys('"“”„«»\u200b\u200e\u200f\ufeff\u00ad', "")
     | {"\\": "/", "\n": ";", "©": " copyright ", "°": "o", "≈": "~", "≤": "<=", "≥": ">="}
 )
-_ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx xxi".split()
+_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+_ROMAN = ["x" * (number // 10) + _UNITS[number % 10] for number in range(1, 22)]
 _WORD = re.compile(r"[a-z]+|\d+")
 _NEXT_WORD = re.compile(r"[\s.'/-]*([a-z]+|\d+)")
 _LONGEST_PHRASE = 4
@@ -44,7 +46,7 @@ def fold(text: str) -> str:
 @cache
 def _phrases() -> dict[tuple[str, ...], Token]:
     return {
-        tuple(_WORD.findall(fold(phrase))): Token(kind, value, fold(phrase))
+        tuple(_WORD.findall(fold(phrase))): Token(kind, value, fold(phrase.strip()))
         for (kind, value), phrases in WORDS.items()
         for phrase in phrases.split(",")
     }
@@ -86,7 +88,7 @@ def _decade(digits: str, ending: str) -> list[Token]:
     if len(digits) == 2:
         return [Token(Kind.SHORT_DECADE, year)]
     if year % 100 == 0 and "tal" in ending:
-        return [Token(Kind.CENTURY, year)]
+        return [Token(Kind.CENTURY, year, "tal")]
     return [Token(Kind.HUNDREDS if year % 100 == 0 and ending == "s" else Kind.DECADE, year)]
 
 
@@ -135,7 +137,7 @@ _SHAPES: list[tuple[str, Callable[..., list[Token]]]] = [
     ),
     (r"(?:'|(?<=[a-z] ))([5-9]00)(?!\d)", lambda digits: [Token(Kind.CENTURY, 1000 + int(digits))]),
     (r"'(\d\d)(?![\ds]|'s|-?er|-?tal)", lambda digits: [Token(Kind.SHORT_YEAR, int(digits))]),
-    (rf"c ?(1[6-9]|2[01])(?:th|st)?(?= ?(?:$|[-–/?)]))", lambda n: _roman(_ROMAN[int(n) - 1])),
+    (r"c ?(1[6-9]|2[01])(?:th|st)?(?= ?(?:$|[-–/?)]))", lambda n: _roman(_ROMAN[int(n) - 1])),
     (
         rf"(\d\d?)[:.]?(?:st|nd|rd|th|i?eme|ere?|re|n?de|ste|te[nsr]?|[dr][oa]|[eoarnt]){_END}",
         lambda digits: [Token(Kind.ORDINAL, int(digits))],
@@ -147,6 +149,7 @@ _SHAPES: list[tuple[str, Callable[..., list[Token]]]] = [
     (r"<=", _just(Kind.NOT_AFTER)),
     (r"<", _just(Kind.BEFORE)),
     (r">=?|\+", _just(Kind.NOT_BEFORE)),
+    (r"(?<=[a-z])-(?=[a-z])|-(?=ish)", _just(Kind.WEAK_TO)),
     (r"(?<! )-(?! )", _just(Kind.TO, HYPHEN)),
     (r"[-–]", _just(Kind.TO, DASH)),
     (r"/", _just(Kind.TO, SLASH)),
@@ -156,25 +159,30 @@ _SHAPES: list[tuple[str, Callable[..., list[Token]]]] = [
 ]
 _PATTERNS = [(re.compile(pattern), build) for pattern, build in _SHAPES]
 
-_TIDYING = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in [
-        (r"[^\S\n]+", " "),
-        (  # the time of day
-            r"(?:(?<=\d)t|(?<![\d:]))\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?![\d:])"
-            r"(?: ?(?:[ap]\.?m\b\.?|uhr|z\b|utc|gmt))?(?: ?[+-](?:0\d|1[0-4]):?[03]0(?!\d))?",
-            "",
-        ),
-        (r"\b([12])[.,' ](\d{3})\b(?![-?])", r"\1\2"),  # a thousands separator
-        (r"\b(\d{2,3})\[([\d?_-]{1,3})\]", r"\1\2"),  # 19[52]
-        (r"\[(\d\d)\](\d\d)\b", r"\1\2"),  # [19]52
-        (r"^(\d{4}) ?~ ?(\d{4})$", r"\1–\2"),
-        (r"^=(?=\d)|\^\^.*", ""),  # ="1937" from a spreadsheet, a type from linked data
-        (r"^start=([^;]*); ?end=([^;]*);?$", r"\1–\2"),  # a Dublin Core period
-        (r"\b([a-z]{3,5}\.?)[-/](\d\d)$", r"\1 '\2"),  # Jun-32, as spreadsheets write a month
-        (r"^(\d\d?\.?[ /-]?[a-z]{3,10}\.?) ?(\d\d)$", r"\1 '\2"),  # 7 Oct 12
-        (r"\bi(?= (?:meta|quarto|terzo|semestre|trimestre|decennio))", "1"),
-    ]
+_GERMAN_THIRDS = {"a": "anfang ", "m": "mitte ", "e": "ende "}
+_Replacement = str | Callable[[re.Match[str]], str]
+_TIDYING: list[tuple[str, _Replacement]] = [
+    (r"[^\S\n]+", " "),
+    (  # the time of day
+        r"(?:(?<=\d)t|(?<![\d:]))\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?![\d:])"
+        r"(?: ?(?:[ap]\.?m\b\.?|uhr|z\b|utc|gmt))?(?: ?[+-](?:0\d|1[0-4]):?[03]0(?!\d))?",
+        "",
+    ),
+    (r"\b([12])[.,' ](\d{3})\b(?![-?])", r"\1\2"),  # a thousands separator
+    (r"\b(\d{2,3})\[([\d?_-]{1,3})\]", r"\1\2"),  # 19[52]
+    (r"\[(\d\d)\](\d\d)\b", r"\1\2"),  # [19]52
+    (r"^(\d{4}) ?~ ?(\d{4})$", r"\1–\2"),
+    (r"^=(?=\d)|\^\^.*", ""),  # ="1937" from a spreadsheet, a type from linked data
+    (r"^start=([^;]*); ?end=([^;]*);?$", r"\1–\2"),  # a Dublin Core period
+    (r"^\+(?=\d{4}-\d\d-)|(?<=[\dxu][xu])(?:-xx|-uu)+", ""),  # Wikidata's sign; 195X-XX
+    (r"^(\d{4})[-/]([a-z]{3,9})[-/](\d\d?)$", r"\3 \2 \1"),
+    (r"\b([a-z]{3,5}\.?)[-/](\d\d)$", r"\1 '\2"),  # Jun-32, as spreadsheets write a month
+    (r"^(\d\d?\.?[ /-]?[a-z]{3,10}\.?) ?(\d\d)$", r"\1 '\2"),  # 7 Oct 12
+    # Letters and articles that mean something else in another of the languages
+    (r"\b(?:los|els|dels) (?='?\d0\b)", "anos "),
+    (r"^\W*av\b", "avant"),
+    (r"\b([ame])\.(?= ?\d\d\. ?j(?:h|ahrh))", lambda letter: _GERMAN_THIRDS[letter[1]]),
+    (r"\bi(?= (?:meta|quarto|terzo|semestre|trimestre|decennio))", "1"),
 ]
 
 
@@ -182,7 +190,7 @@ def tokenize(text: str) -> list[Token]:
     """The tokens of a text, without fillers. A word not in the vocabulary is `UNKNOWN`."""
     text = fold(text)
     for pattern, replacement in _TIDYING:
-        text = pattern.sub(replacement, text)
+        text = re.sub(pattern, replacement, text)
     return [token for token in _scan(text.strip()) if token.kind is not Kind.FILLER]
 
 
@@ -205,9 +213,17 @@ def _scan(text: str) -> Iterator[Token]:
                 yield phrase
             elif word and word[0].isdigit():
                 yield Token(Kind.NUMBER, int(word[0]), word[0])
-            elif word or text[position] not in ".'_*!#":
-                yield Token(Kind.UNKNOWN, 0, word[0] if word else text[position])
+            elif word:
+                yield Token(Kind.MONTH if _is_misspelt_month(word[0]) else Kind.UNKNOWN, 0, word[0])
+            elif text[position] not in ".'_*!#":
+                yield Token(Kind.UNKNOWN, 0, text[position])
             position = phrase_end if phrase else word.end() if word else position + 1
+
+
+@lru_cache(maxsize=4096)
+def _is_misspelt_month(word: str) -> bool:
+    months = [token.text for token in _phrases().values() if token.kind is Kind.MONTH]
+    return len(word) > 5 and bool(get_close_matches(word, months, 1, cutoff=0.87))
 
 
 def _is_valid(match: re.Match[str], build: Callable[..., list[Token]]) -> bool:

@@ -1,0 +1,61 @@
+"""The columns of an export: the catalogue's own, then TDIR's, which the catalogue reader knows."""
+
+from tdir_app.exports.job import Job
+from tdir_core import Photograph
+from tdir_core.sources.dates import YearRange
+
+Cells = dict[str, str | int]
+
+_PREFIX = "tdir_"
+_ALWAYS = ("file", "date", "year_from", "year_to", "year", "date_source", "date_model")
+# Added only where no column of the catalogue says the same
+_IF_NEWS = ("date_text", "title", "creator", "collection", "institution", "rights", "record_url")
+
+
+def edtf(photograph: Photograph) -> str:
+    """The date that stands. An estimate is marked approximate, as the range is not certain."""
+    if photograph.year_from is None and photograph.year_to is None:
+        return ""
+    approximate = photograph.approximate or photograph.estimated
+    return YearRange(photograph.year_from, photograph.year_to, approximate).edtf()
+
+
+def header_of(job: Job) -> list[str]:
+    photographs = job.photographs
+    used = dict.fromkeys(name for photograph in photographs for name in photograph.fields)
+    # Records keep only their filled cells; the order and the empty columns are the catalogue's.
+    remembered = job.archive.store.get("catalogue", {}).get("header", [])
+    whole = job.archive.public_fields is None and any(name in used for name in remembered)
+    original = dict.fromkeys(name for name in remembered if whole or name in used) | used
+    ours = [*_ALWAYS]
+    ours += [name for name in (*_IF_NEWS, "address") if any(_is_news(p, name) for p in photographs)]
+    ours += ["restricted"] * any(photograph.restricted for photograph in photographs)
+    return [name for name in original if not name.startswith(_PREFIX)] + [
+        _PREFIX + name for name in ours
+    ]
+
+
+def cells_of(photograph: Photograph) -> Cells:
+    """Its cells that are not empty. Those of an earlier export are replaced."""
+    date = edtf(photograph)
+    ours: dict[str, str | int | None] = {
+        **{name: getattr(photograph, name) for name in (*_IF_NEWS, "address")},
+        "file": photograph.file,
+        "date": date,
+        "year_from": photograph.year_from,
+        "year_to": photograph.year_to,
+        "year": photograph.year,
+        "date_source": date and photograph.date_source,
+        "date_model": photograph.head,
+        "restricted": "yes" if photograph.restricted else "no",
+    }
+    return {**_original(photograph), **{_PREFIX + name: v for name, v in ours.items() if v}}
+
+
+def _original(photograph: Photograph) -> dict[str, str]:
+    return {name: text for name, text in photograph.fields.items() if not name.startswith(_PREFIX)}
+
+
+def _is_news(photograph: Photograph, name: str) -> bool:
+    value = getattr(photograph, name)
+    return bool(value) and value not in _original(photograph).values()

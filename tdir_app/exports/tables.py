@@ -1,0 +1,61 @@
+"""CSV and XLSX, in which no text is ever run as a formula."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+
+from tdir_app.exports.columns import cells_of, header_of
+from tdir_app.exports.job import Job, replacing, without_control_codes
+
+_FORMULA = re.compile(r"'*[=+\-@]")
+_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?")
+_XLSX_ROWS = 1_048_575
+_XLSX_CELL_LENGTH = 32_767
+
+
+def write_csv(job: Job) -> None:
+    # The byte-order mark is how Excel knows UTF-8.
+    with (
+        replacing(job.destination) as file,
+        io.TextIOWrapper(file, "utf-8-sig", newline="") as text,
+    ):
+        writer = csv.writer(text, quoting=csv.QUOTE_ALL)
+        writer.writerows([inert(str(cell).strip()) for cell in row] for row in _rows(job))
+
+
+def write_xlsx(job: Job) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    job.refuse_more_than(_XLSX_ROWS, "An XLSX sheet")
+    workbook = Workbook(write_only=True)
+    sheet = workbook.create_sheet("Photographs")
+    sheet.freeze_panes = "A2"
+
+    def as_text(text: str) -> object:
+        cell = WriteOnlyCell(sheet, without_control_codes(text)[:_XLSX_CELL_LENGTH])
+        cell.data_type = "s"
+        if _FORMULA.match(text):
+            cell.quotePrefix = True  # so that it stays text when somebody edits the cell
+        return cell
+
+    with closing(sheet):
+        for row in _rows(job):
+            sheet.append([as_text(v) if v and isinstance(v, str) else v or None for v in row])
+    with replacing(job.destination) as file:
+        workbook.save(file)
+
+
+def _rows(job: Job) -> Iterator[Sequence[str | int]]:
+    header = header_of(job)
+    yield header
+    for photograph in job:
+        cells = cells_of(photograph)
+        yield [cells.get(name, "") for name in header]
+
+
+def inert(text: str) -> str:
+    """An apostrophe makes a formula text; the catalogue reader takes it off again."""
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

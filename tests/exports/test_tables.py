@@ -1,0 +1,43 @@
+import csv
+from dataclasses import replace
+
+import openpyxl
+
+from tdir_app.exports import export
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_catalogues_columns_come_first_then_the_date_with_its_source(archive, tmp_path):
+    rows = read_csv(export(archive, archive.photographs([4, 2]), tmp_path / "out.csv"))
+    assert list(rows[0])[:6] == ["Datei", "Unused", "Titel", "Datierung", "Donor", "tdir_file"]
+    names = ("date", "year_from", "year_to", "date_source", "date_model")
+    assert [[row[f"tdir_{name}"] for name in names] for row in rows] == [
+        ["1944~/1956~", "1944", "1956", "accepted_estimate", "first head"],
+        ["1920~/1929~", "1920", "1929", "catalogue", ""],
+    ]
+
+
+def test_an_earlier_exports_columns_are_replaced(archive, tmp_path):
+    stale = replace(archive.photograph(1), fields={"tdir_date": "1800", "tdir_date_model": "old"})
+    [row] = read_csv(export(archive, [stale], tmp_path / "out.csv"))
+    assert (row["tdir_date"], row["tdir_date_model"]) == ("1937", "")
+
+
+def test_formulas_are_inert_in_csv_and_numbers_are_left_alone(archive, tmp_path, nasty):
+    fields = {"=head": "+1+1", "at": "@SUM(A1)", "tab": "\t=1", "minus": "-1+1", "number": "-2.5"}
+    photograph = replace(archive.photograph(3), fields=fields, file="=a.jpg")
+    [row] = read_csv(export(archive, [photograph], tmp_path / "out.csv"))
+    assert list(row.values())[:6] == ["'+1+1", "'@SUM(A1)", "'=1", "'-1+1", "-2.5", "'=a.jpg"]
+    assert "'=head" in row
+    assert row["tdir_title"] == f"'{nasty}"
+
+
+def test_formulas_are_text_in_xlsx(archive, tmp_path, nasty):
+    photograph = replace(archive.photograph(3), fields={"=head": "#N/A", "bell": "a\x07b"})
+    sheet = openpyxl.load_workbook(export(archive, [photograph], tmp_path / "out.xlsx")).active
+    cells = {cell.value: cell.data_type for row in sheet.iter_rows() for cell in row}
+    assert [cells[value] for value in (nasty, "=head", "#N/A", "a b", 1961)] == [*"ssssn"]
