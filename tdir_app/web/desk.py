@@ -26,3 +26,7 @@ class Desk:
 
     def shelves(self) -> list[Shelf]:
         return self.library.shelves() if self.editor else [self.library.first]
+
+    def user(self, request: Any) -> str | None:
+        """The editor who signed in; None where nobody has to."""
+        return getattr(request.state, "editor", None)

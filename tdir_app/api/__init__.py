@@ -1,0 +1,1 @@
+"""The JSON HTTP API. It asks the same `Archive`, through the same desk, as the page does."""

@@ -1,0 +1,65 @@
+"""What an archive holds: its summary, and one photograph's record."""
+
+from dataclasses import astuple
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+
+from tdir_app.api import shapes
+from tdir_app.page.markup import picture_address
+from tdir_app.web.desk import Desk
+
+
+def routes(desk: Desk) -> APIRouter:
+    router = APIRouter(prefix="/api", tags=["records"])
+
+    @router.get("/archive")
+    def summary(request: Request, _: Annotated[shapes.ArchiveChoice, Query()]) -> shapes.Summary:
+        """How much there is, and what a search can be filtered by."""
+        archive, key = desk.archive(request), desk.key(request)
+        shelves = {shelf.key: shelf.name for shelf in desk.shelves()}
+        facts = archive.facts
+        shown = archive.visible(facts)
+        return shapes.Summary(
+            key=key,
+            name=shelves.get(key, ""),
+            photographs=int(shown.sum()),
+            undated=int((shown & ~facts.known).sum()),
+            model=archive.head.name,
+            categories=list(archive.categories),
+            collections=archive.collections(),
+            columns=archive.columns(),
+            archives=[shapes.Shelf(key=key, name=name) for key, name in shelves.items()],
+        )
+
+    @router.get("/photographs/{photograph_id}")
+    def photograph(
+        request: Request, photograph_id: int, _: Annotated[shapes.ArchiveChoice, Query()]
+    ) -> shapes.Photograph:
+        """Its record, the date that stands, and the objects found in it."""
+        archive = desk.archive(request)
+        found = archive.photograph(photograph_id)
+        objects = [
+            shapes.FoundObject(
+                category=each.category, confidence=each.confidence, box=list(astuple(each.box))
+            )
+            for each in archive.objects(photograph_id)
+        ]
+        return shapes.Photograph(
+            **vars(found),
+            **picture_paths(desk, request, photograph_id),
+            model=found.head,
+            objects=objects,
+            other_scans=[scan.id for scan in archive.other_scans(found)],
+        )
+
+    return router
+
+
+def picture_paths(desk: Desk, request: Request, photograph_id: int) -> dict[str, str]:
+    """Paths from the server's root, which hold behind any proxy's name."""
+    root, key = request.scope.get("root_path", ""), desk.key(request)
+    return {
+        size: f"{root}/{picture_address(photograph_id, key, size)}"
+        for size in shapes.Pictures.model_fields
+    }

@@ -1,0 +1,115 @@
+"""Searching and dating, by the archive's own photographs or by uploaded pictures."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Request, UploadFile
+from pydantic import BaseModel, ConfigDict, Field
+
+import tdir_core
+from tdir_app.api import shapes
+from tdir_app.api.records import picture_paths
+from tdir_app.web.desk import Desk
+from tdir_app.web.parameters import read_box, read_parameters
+from tdir_app.web.uploads import load_upload
+from tdir_core import Archive, Example
+from tdir_core.archive.search.query import MAX_EXAMPLES, QueryError
+
+_MOST_TO_DATE = 16
+
+
+class ExamplePictures(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    like: list[UploadFile] = Field([], description="Pictures of what to look for.")
+    box: list[str] = Field(
+        [], description="For each `like` in turn, `left,top,right,bottom`, or empty for all of it."
+    )
+    period_of: UploadFile | None = Field(None, description="A picture from the period wanted.")
+
+
+def routes(desk: Desk) -> APIRouter:
+    router = APIRouter(prefix="/api", tags=["search and date"])
+
+    def answer(
+        request: Request, asked: shapes.SearchParameters, query: tdir_core.Query
+    ) -> shapes.Results:
+        results = desk.archive(request).search(query, k=asked.k, tidy=asked.tidy)
+        matches = [
+            shapes.Match(
+                **match.as_json(),
+                **picture_paths(desk, request, match.photograph.id),
+                weak=match.weak,
+                copies=list(match.copies),
+            )
+            for match in results.matches
+        ]
+        return shapes.Results(reading=results.reading, more=results.more, matches=matches)
+
+    @router.get("/search")
+    def search(
+        request: Request, asked: Annotated[shapes.SearchParameters, Query()]
+    ) -> shapes.Results:
+        """Find photographs by what they show and when they are from. Either may be left out."""
+        return answer(request, asked, tdir_core.Query(**read_parameters(asked.pairs())))
+
+    @router.post("/search")
+    def search_by_pictures(
+        request: Request,
+        asked: Annotated[shapes.SearchParameters, Query()],
+        pictures: Annotated[ExamplePictures, Form(media_type="multipart/form-data")],
+    ) -> shapes.Results:
+        """The same, with pictures of your own as examples. They are deleted once read."""
+        arguments = read_parameters(asked.pairs())
+        arguments["like"] = (*arguments.get("like", ()), *_examples(pictures))
+        if pictures.period_of:
+            if "period_of" in arguments:
+                raise QueryError("Give `period_of` as an id or as a picture, not both.")
+            arguments["period_of"] = Example(load_upload(pictures.period_of))
+        return answer(request, asked, tdir_core.Query(**arguments))
+
+    @router.post("/date")
+    def date_pictures(
+        request: Request, picture: list[UploadFile], _: Annotated[shapes.ArchiveChoice, Query()]
+    ) -> list[shapes.Estimate]:
+        """Estimate when each of up to 16 pictures was taken. They are deleted once read."""
+        if len(picture) > _MOST_TO_DATE:
+            raise QueryError(f"Send {_MOST_TO_DATE} pictures at most, not {len(picture)}.")
+        archive = desk.archive(request)
+        return [
+            _estimate(archive, each.filename or "", Example(load_upload(each))) for each in picture
+        ]
+
+    @router.get("/photographs/{photograph_id}/estimate")
+    def date_photograph(
+        request: Request, photograph_id: int, _: Annotated[shapes.ArchiveChoice, Query()]
+    ) -> shapes.Estimate:
+        """When one of the archive's photographs looks to be from, whatever its record says."""
+        archive = desk.archive(request)
+        return _estimate(archive, archive.photograph(photograph_id).file, Example(photograph_id))
+
+    return router
+
+
+def _examples(pictures: ExamplePictures) -> list[Example]:
+    if len(pictures.like) > MAX_EXAMPLES:
+        raise QueryError(f"Give {MAX_EXAMPLES} examples at most.")
+    if pictures.box and len(pictures.box) != len(pictures.like):
+        raise QueryError("Give one `box` for each `like` picture, or none at all.")
+    boxes = pictures.box or [""] * len(pictures.like)
+    return [
+        Example(load_upload(upload), read_box(box) if box else None)
+        for upload, box in zip(pictures.like, boxes, strict=True)
+    ]
+
+
+def _estimate(archive: Archive, file: str, example: Example) -> shapes.Estimate:
+    head, estimate = archive.head, archive.date(example)
+    curve = zip(head.years.tolist(), archive.year_curve(example).tolist(), strict=True)
+    return shapes.Estimate(
+        file=file,
+        year=estimate.year,
+        low=estimate.low,
+        high=estimate.high,
+        model=head.name,
+        curve={year: round(probability, 5) for year, probability in curve},
+    )
