@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +6,7 @@ from click.core import ParameterSource
 
 from tdir_app.cli._options import archive_option, device_option, emit, json_option, progress_bars
 from tdir_app.cli._query import query_options, read_query
-from tdir_core import Archive, Photograph, Query
+from tdir_core import Archive, Photograph
 from tdir_core.archive.lists import list_members
 
 _RESULTS = 100
@@ -68,7 +67,7 @@ def command(
         if list_name is not None:
             photographs = opened.photographs(list_members(opened.store, list_name))
         elif searching:
-            photographs = _found(opened, read_query(**search), k)
+            photographs = _found(opened, search, k)
         else:
             photographs = opened.photographs()
         title = title or list_name or ""
@@ -84,11 +83,13 @@ def command(
     emit({"file": str(path), **counts}, f"Wrote {path}: {summary}.", as_json)
 
 
-def _found(archive: Archive, query: Query, k: int | None) -> list[Photograph]:
-    if query.what or query.like or query.years or query.period_of:
-        return [match.photograph for match in archive.search(query, k=k or _RESULTS).matches]
-    # Filters alone select without ranking: any year will do.
-    years = int(archive.head.years[0]), int(archive.head.years[-1])
-    query = query if query.words else replace(query, years=years)
+def _found(archive: Archive, search: dict[str, Any], k: int | None) -> list[Photograph]:
+    if any(search[name] for name in ("what", "like", "year", "period_of")):
+        matches = archive.search(read_query(**search), k=k or _RESULTS).matches
+        return [match.photograph for match in matches]
+    # Filters alone select without ranking, so any year will do.
+    any_year = None if search["words"] else f"{archive.head.years[0]}-{archive.head.years[-1]}"
+    search = {**search, "year": any_year}
+    query = read_query(**search)
     matches = archive.search(query, k=k or max(1, archive.store.count())).matches
     return sorted((match.photograph for match in matches), key=lambda each: each.file)

@@ -8,7 +8,7 @@ _EXTENSIONS = "jpe?g|jpe|jfif|png|tiff?|gif|bmp|webp|jp2|j2k|jpx|jpf|hei[cf]|avi
 PICTURE_EXTENSION = re.compile(rf"\.(?:{_EXTENSIONS})$", re.IGNORECASE)
 _PICTURE = re.compile(rf"\.(?:{_EXTENSIONS})(?:$|\?| ?[|;])", re.IGNORECASE)
 _LIST_SEPARATOR = re.compile(rf"[|\n]|(\.(?:{_EXTENSIONS}))\s*[;,]", re.IGNORECASE)
-_PLACEHOLDERS = frozenset({"null", "none", "n/a", "#n/a", "nan", "\\n", ".", "-"})
+_PLACEHOLDER = re.compile(r"(?:(?:null|none|#?n/a|nan|\\n|[.-])(?:\||$))+", re.IGNORECASE)
 _YES = "yes y true 1 x ja j wahr oui vrai waar si verdadero cert vero sant ✓ ✔"
 _NO = "no n false 0 nein falsch non faux nee onwaar falso fals nej falskt"
 _ANSWERS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
@@ -24,7 +24,7 @@ def names_picture(text: str) -> bool:
 
 def meaningful(text: str) -> str:
     """The text, or nothing where it is a database's way of writing nothing."""
-    return "" if len(text) < 5 and text.lower() in _PLACEHOLDERS else text
+    return "" if _PLACEHOLDER.fullmatch(text) else text
 
 
 def listed_names(text: str) -> list[str]:

@@ -26,7 +26,8 @@ _NAMES = {
         lien image, afbeelding url, url imagen, url imatge, url immagine, bildlänk, image, file,
         filename""",
     "date": """
-        date original, original date, date taken, photo date, date of photograph, aufnahmedatum,
+        date original, original date, date taken, photo date, photo year, date of photograph,
+        aufnahmedatum,
         datierung, date de prise de vue, datering, opnamedatum, datación, datació, datazione,
         fotodatum, date, dates, eventDates, date_1_expression, date expression, display date,
         date string, date text, unitdate, datum, fecha, fechas, data, datation, creation date,
@@ -116,6 +117,7 @@ _NAMES = {
 # A date column with one of these in its name dates the record, the scan or a person.
 NOT_THE_PHOTOGRAPHS_DATE = re.compile(
     r"modif|digit|scan|upload|updat|access|acqui|birth|death|born|enter|entry|added|catalog|stamp"
+    r"|catdate|invdate|statusdate|built|build|construct|baujahr|bouwjaar"
     r"|import|export|submit|availab|receiv|donat|edited|review|embargo|createdat|record|tdir"
     r"|ander|erfass|erwerb|eingang|bearbeit|gebur|sterbe|numeris|saisie|naissance|miseajour|wijzig"
     r"|invoer|verwerv|geboorte|adquis|ingres|nacim|naixe|actualiz|nascita|aggiorn|inserim|andrad"

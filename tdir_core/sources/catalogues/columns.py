@@ -171,7 +171,8 @@ class _Column:
             years = [year for year in self.years() if year]
             plausible = dated >= 0.7 and self.historic() and median(years) >= FIRST_PHOTOGRAPH
             return plausible * dated * (not self._counts_up() and self.share(_has_year) > 0.5) / 2
-        return named + dated * (1 + min(filled, 0.5) / 5) + self.historic() / 2
+        certain = named > 0.5 and dated >= 0.5
+        return named + certain + dated * (1 + min(filled, 0.5) / 5) + self.historic() / 2
 
     def _counts_up(self) -> bool:
         numbers = [int(value) for value in self.values if value.isdecimal() and len(value) < 9]

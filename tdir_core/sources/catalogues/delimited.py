@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from tdir_core.sources.catalogues.cells import names_picture
 from tdir_core.sources.catalogues.limits import MAX_LINE_LENGTH, MAX_ROWS, check_limit
 from tdir_core.sources.catalogues.records import Problem, UnreadableCatalogue
 from tdir_core.sources.catalogues.table import (
@@ -117,8 +118,16 @@ def _rows(lines: Sequence[str], separator: str, problems: list[Problem]) -> Iter
 
 def _swallowed(lines: Sequence[str], cells: list[str], separator: str, width: int) -> bool:
     """Whether a cell of several lines is really whole rows between two stray quotes."""
-    whole_rows = all(line.count(separator) == width - 1 for line in lines if line)
-    return whole_rows and width > 1 and (len(cells) != width or "\n" not in cells[-1])
+    lines = [line for line in lines if line]
+    if width < 2 or any(line.count(separator) < width - 1 for line in lines):
+        return False
+    first, last = lines[0].split(separator), lines[-1].split(separator)
+    shapes = {re.sub(r"\d+", "9", row[0]) for row in (first, last)}
+    return (
+        len(cells) != width
+        or (len(shapes) == 1 and "9" in shapes.pop())
+        or all(any(map(names_picture, row)) for row in (first, last))
+    )
 
 
 def _is_well_quoted(line: str, separator: str) -> bool:

@@ -103,7 +103,11 @@ def _words(value: Any, depth: int = 0) -> str:
         wanted = "en" if "en" in languages else next(iter(languages), "")
         chosen = [v for v, language in zip(value, languages, strict=True) if language == wanted]
         return " | ".join(filter(None, (_words(each, depth + 1) for each in chosen)))
-    text = as_text(value)
+    return as_text(value)
+
+
+def _prose(value: Any) -> str:
+    text = _words(value)
     if text.startswith("<") and text.endswith(">"):  # the specification's test for HTML
         return html.unescape(_TAG.sub("", re.sub(r"<br ?/?>", "\n", text))).strip()
     return text
@@ -111,7 +115,7 @@ def _words(value: Any, depth: int = 0) -> str:
 
 def _described(resource: Resource) -> dict[str, str]:
     fields = {
-        _words(entry.get("label")).rstrip(": ") or "Metadata": _words(entry.get("value"))
+        _words(entry.get("label")).rstrip(": ") or "Metadata": _prose(entry.get("value"))
         for entry in _all(resource.get("metadata"))
     }
     dates = [name for name, text in fields.items() if text and "date" in roles_of_name(name)]
@@ -122,9 +126,9 @@ def _described(resource: Resource) -> dict[str, str]:
     own = {
         _ROLES["date"]: fields[date] if date else "",
         _ROLES["title"]: "" if _PAGE_NUMBER.fullmatch(label[:30]) else label,
-        _ROLES["institution"]: _words(statement or resource.get("attribution") or provider),
+        _ROLES["institution"]: _prose(statement or resource.get("attribution") or provider),
         "navDate": as_text(resource.get("navDate")),
-        "summary": _words(resource.get("summary") or resource.get("description")),
+        "summary": _prose(resource.get("summary") or resource.get("description")),
         "license": _id(_first(resource.get("rights") or resource.get("license"))),
         "homepage": _id(_first(resource.get("homepage") or resource.get("related"))),
     }

@@ -1,6 +1,7 @@
 """JSON and JSON Lines."""
 
 import json
+import re
 from typing import Any
 
 from tdir_core.sources.catalogues.limits import MAX_NESTING, MAX_ROWS, check_limit
@@ -8,13 +9,22 @@ from tdir_core.sources.catalogues.records import Problem, UnreadableCatalogue
 from tdir_core.sources.catalogues.table import Table, table_of_records
 from tdir_core.sources.catalogues.trees import flatten
 
+# Outside strings: comments, and the comma that an editor left before a closing bracket
+_SLIPS = re.compile(r'("(?:[^"\\]|\\.)*+"?)|(?://|#|```)[^\n]*|,(?=\s*+[\]}])')
+# Numbers stay as they were written: an id keeps its digits.
+_DECODER = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
+)
+
 
 def parse_json(text: str) -> Any:
-    """Numbers stay as they were written: an id keeps its digits."""
     try:
-        return json.loads(
-            text, parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
-        )
+        try:
+            return _DECODER.decode(text)
+        except json.JSONDecodeError as error:
+            if error.msg == "Extra data" and text[error.pos] == "{":
+                raise  # JSON Lines
+            return _DECODER.decode(_SLIPS.sub(lambda slip: slip[1] or "", text))
     except RecursionError:
         check_limit(MAX_NESTING + 1, MAX_NESTING, "levels of nesting")
     except json.JSONDecodeError as error:

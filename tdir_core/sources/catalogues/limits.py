@@ -7,6 +7,7 @@ MAX_TREE_BYTES = 300_000_000  # JSON and XML take ten times their size to hold
 MAX_ROWS = 3_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 60_000_000
+MAX_SPARSE_CELLS = 12_000_000  # in a sheet that is nearly all empty
 MAX_LINE_LENGTH = 2_000_000
 MAX_NESTING = 64
 MAX_ENTITY_LENGTH = 200

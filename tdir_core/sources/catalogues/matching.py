@@ -110,7 +110,7 @@ class _Joins:
             for depth in range(_DEEPEST, 0, -1):
                 self._join(partial(_tail, depth=depth, extension=extension))
             if extension and (prefix := self._usual_prefix()):
-                self._join(lambda name: name.removeprefix(prefix))  # noqa: B023
+                self._join(lambda name: name.removeprefix(prefix))
 
         def base(name: str) -> str:
             return _tail(name, 1, extension=False)

@@ -15,6 +15,7 @@ from tdir_core.sources.catalogues.delimited import read_delimited
 from tdir_core.sources.catalogues.iiif import is_iiif, read_iiif
 from tdir_core.sources.catalogues.json_files import parse_json, read_json_lines
 from tdir_core.sources.catalogues.limits import MAX_BYTES, MAX_TREE_BYTES, check_limit
+from tdir_core.sources.catalogues.margins import drop_margins
 from tdir_core.sources.catalogues.records import Catalogue, Problem, Row, UnreadableCatalogue
 from tdir_core.sources.catalogues.restrictions import restricted_values
 from tdir_core.sources.catalogues.row_dates import DateCells, read_row_dates
@@ -47,6 +48,7 @@ def read_catalogue(
     except OSError as error:
         raise UnreadableCatalogue(f"Cannot read the catalogue {path}: {error.strerror}.") from None
     problems = [*table.problems, *_missing_roles(roles)]
+    drop_margins(table, roles, problems)
     rows = _rows(table, roles, problems, progress)
     problems.sort(key=lambda problem: problem.number or 0)
     return Catalogue(roles, table.header, rows, problems, table.format)
@@ -67,6 +69,8 @@ def _table(path: Path | str, progress: Progress) -> Table:
         return read_workbook(data)
     text, encoding = decode(data)
     del data
+    if not text or text.isspace():
+        raise UnreadableCatalogue("it is empty")
     if _XML.match(text):
         check_limit(len(text), MAX_TREE_BYTES, "bytes of XML")
         return read_xml(text, encoding)

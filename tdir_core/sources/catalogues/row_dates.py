@@ -11,7 +11,6 @@ from tdir_core.sources.dates import UnreadableDate, YearRange, read_dates
 
 # What databases put at both ends of a range that nobody filled in
 _ZERO_DAY = re.compile(r"(1900-01-01|1899-12-3[01]|1970-01-01)([ T]00:00.*)?")
-_ESTIMATES = ("estimate", "accepted estimate")
 
 
 class DateCells(NamedTuple):
@@ -44,9 +43,14 @@ def read_row_dates(rows: Counter[DateCells]) -> dict[DateCells, RowDate]:
     # A blank end is open only in a catalogue that writes single years at both ends.
     both = sum(n for cells, n in rows.items() if "" != cells.year_from[:4] == cells.year_to[:4])
     open_ends = both > sum(n for cells, n in rows.items() if cells.year_from and not cells.year_to)
-    return {
-        cells: _with_export(_stated(cells, readings, open_ends), cells, exported) for cells in rows
-    }
+    stated = {cells: _stated(cells, readings, open_ends) for cells in rows}
+    # A date that differs from the one exported beside it has been edited since, unless most do:
+    # then the export was made from another column.
+    compared = [cells for cells in rows if cells.exported_date and _source(cells) != "archivist"]
+    changed = {cells for cells in compared if not _is_as_exported(stated[cells], cells, exported)}
+    if 2 * sum(rows[cells] for cells in changed) > sum(rows[cells] for cells in compared):
+        changed.clear()
+    return {c: _with_export(date, c, exported, c in changed) for c, date in stated.items()}
 
 
 def _text(cells: DateCells) -> str:
@@ -109,22 +113,31 @@ def _reconciled(said: YearRange, pair: YearRange, text: str) -> tuple[YearRange,
     return said, ""
 
 
-def _with_export(stated: RowDate, cells: DateCells, readings: Readings) -> RowDate:
+def _source(cells: DateCells) -> str:
+    return cells.date_source.lower().replace(" ", "_")
+
+
+def _is_as_exported(stated: RowDate, cells: DateCells, readings: Readings) -> bool:
+    if _source(cells) == "catalogue":
+        return stated.years == readings[cells.exported_date]
+    return not (stated.years and stated.years.closed)
+
+
+def _with_export(stated: RowDate, cells: DateCells, readings: Readings, edited: bool) -> RowDate:
     """An export's date counts only with its source, so that an estimate stays an estimate."""
-    source, exported = cells.date_source.lower(), readings[cells.exported_date]
-    accepted = source == _ESTIMATES[1]
+    source, exported = _source(cells), readings[cells.exported_date]
+    accepted = source == "accepted_estimate"
     if isinstance(exported, UnreadableDate):
         return replace(stated, problem=str(exported))
     if exported is None:
-        if source in _ESTIMATES:
+        if accepted or source == "estimate":
             return RowDate(stated.text, None, stated.years, accepted, stated.problem)
         return stated
-    if not source or "estimate" in source:
-        if stated.years and stated.years.closed:  # dated since the export was made
-            return stated
-        return replace(stated, estimate=exported, estimate_accepted=accepted)
-    if source == "catalogue" and stated.years:
+    if edited and stated.years:
         return stated
-    return RowDate(
-        stated.text if source == "catalogue" and stated.text else cells.exported_date, exported
-    )
+    if not source or "estimate" in source:
+        bound = stated if not (stated.years and stated.years.closed) else RowDate()
+        # The ~ of an exported estimate warns other programs; the range needs no widening.
+        estimate = replace(exported, approximate=False)
+        return replace(bound, estimate=estimate, estimate_accepted=accepted)
+    return stated if stated.years == exported else RowDate(cells.exported_date, exported)

@@ -3,12 +3,11 @@
 import datetime
 import io
 import re
-import zipfile
 from collections.abc import Iterator
 from typing import Any
 
-from tdir_core.sources.catalogues.limits import MAX_BYTES, MAX_CELLS, check_limit
 from tdir_core.sources.catalogues.records import Problem, UnreadableCatalogue
+from tdir_core.sources.catalogues.sheet_sizes import check_package
 from tdir_core.sources.catalogues.table import (
     HEADER_SEARCH_ROWS,
     Line,
@@ -18,8 +17,9 @@ from tdir_core.sources.catalogues.table import (
 )
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_FILLED_CELL = re.compile(rb"<(?:\w+:)?c\s[^<>]*?\br=[\"']([A-Z]{1,3})(\d{1,9})[\"'][^<>/]*>")
-_CHUNK = 1 << 22
+# A spreadsheet shows the years 1826 to 2030 as these days in a cell that is formatted as a date.
+_YEARS_AS_DAYS = ("1904-12-30", "1905-07-22")
+_FORMAT_HINT = "If they were typed as years, format those cells as numbers."
 
 
 def read_workbook(data: bytes) -> Table:
@@ -43,7 +43,17 @@ def read_workbook(data: bytes) -> Table:
         for name in tables
         if name not in alike
     ]
+    problems += [
+        Problem("file", None, f'The days in "{name}" are all in early 1905. ' + _FORMAT_HINT)
+        for name in best.header
+        if _holds_years_as_days({cells[name] for _, cells in records if name in cells})
+    ]
     return Table(best.header, records, f"spreadsheet ({', '.join(alike)})", problems)
+
+
+def _holds_years_as_days(texts: set[str]) -> bool:
+    days = [text for text in texts if re.fullmatch(r"\d{4}-\d\d-\d\d", text)]
+    return len(days) > 2 and _YEARS_AS_DAYS[0] <= min(days) and max(days) <= _YEARS_AS_DAYS[1]
 
 
 def _sheets(data: bytes) -> dict[str, list[Line]]:
@@ -51,7 +61,7 @@ def _sheets(data: bytes) -> dict[str, list[Line]]:
 
     try:
         if data.startswith(SIGNATURES[0]):
-            _check_size(data)
+            check_package(data)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         return {
             name: list(_lines(workbook.get_sheet_by_name(name))) for name in workbook.sheet_names
@@ -62,27 +72,6 @@ def _sheets(data: bytes) -> dict[str, list[Line]]:
         raise UnreadableCatalogue(
             f"it is a damaged or password-protected spreadsheet, or none at all ({error})"
         ) from error
-
-
-def _check_size(data: bytes) -> None:
-    """A sheet is held as a full grid, so one far-off cell in a tiny file would fill the memory."""
-    with zipfile.ZipFile(io.BytesIO(data)) as package:
-        parts = [part for part in package.infolist() if part.filename.endswith((".xml", ".bin"))]
-        check_limit(sum(part.file_size for part in parts), MAX_BYTES, "bytes once unzipped")
-        for part in parts:
-            rows = columns = 0
-            with package.open(part) as stream:
-                tail = b""
-                while chunk := stream.read(_CHUNK):
-                    cells = _FILLED_CELL.findall(tail + chunk)
-                    rows = max([rows, *(int(row) for _, row in cells)])
-                    columns = max([columns, *map(_column_number, {name for name, _ in cells})])
-                    check_limit(rows * columns, MAX_CELLS, "cells up to its last filled one")
-                    tail = chunk[-200:]
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _lines(sheet: Any) -> Iterator[Line]:

@@ -51,6 +51,12 @@ def find_records(node: Any, depth: int = 0) -> list[Any]:
         ]
     inner = max((find_records(value, depth + 1) for value in node.values()), key=_weight)
     is_record = any(isinstance(value, str) and names_picture(value) for value in node.values())
+    if (
+        is_record
+        and _weight([node])[0]
+        and not any({"file", "address"} & _roles(r) for r in inner[:5])
+    ):
+        return [node]
     if inner and (_weight(inner)[0] > 1 or (not is_record and _weight(inner) >= _weight([node]))):
         return inner
     return [node]

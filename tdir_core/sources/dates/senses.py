@@ -74,7 +74,8 @@ def _year_endings(tokens: list[Token], habits: Habits) -> list[Token]:
         if has_month and token.value <= 31:
             continue
         if year.kind is Kind.YEAR and joint.kind in (Kind.TO, Kind.WEAK_TO, Kind.OR, Kind.COMMA):
-            end = _range_end(year.value, joint, token, habits, worded=index > 2)
+            worded = _at(tokens, index - 3).kind in (Kind.ABOUT, Kind.SEASON)  # so not ISO
+            end = _range_end(year.value, joint, token, habits, worded)
             if end is None:
                 tokens[index - 1 : index + 1] = Token(Kind.SEASON), Token(Kind.SEASON)
             else:
@@ -96,8 +97,7 @@ def _range_end(year: int, joint: Token, ending: Token, habits: Habits, worded: b
         end += unit
         rolls_over = unit == 100 and end - year <= 20
         if joint.value == HYPHEN and (number <= 12 or 21 <= number <= 41):
-            is_range = worded or (habits.writes_short_ranges and not habits.writes_months)
-            return end if rolls_over and is_range else None
+            return None
         if rolls_over and (joint.value != SLASH or end - year == 1 or number > 12):
             return end
         if number <= 12:

@@ -1,0 +1,96 @@
+import pytest
+
+from tdir_core.sources.catalogues import UnreadableCatalogue
+
+SYSTEMS = {
+    "CollectionBuilder": "objectid,date,image_small,object_location\nx,1937,/s/a_sm.jpg,a.jpg",
+    "CONTENTdm": "Title\tWhen made\tDate created\tDate modified\tCONTENTdm number\tFile Name\n"
+    "T\t1937\t1994-01-02\t2012-01-02\t7\ta.jpg",
+    "AtoM": "eventDates,eventStartDates,eventEndDates,digitalObjectPath,digitalObjectURI\n"
+    "NULL|NULL,1937-00-00|NULL,1937-00-00|NULL,a.jpg,NULL",
+    "ArchivesSpace": "date_1_expression,date_1_begin,date_1_end,file_version_file_uri\n"
+    ",1937,,a.jpg",
+    "Omeka S": "dcterms:identifier,dcterms:modified,dcterms:date\na.jpg,2020,1937|1937-05",
+    "PastPerfect": "objectid,catdate,date,earlydate,latedate,imagefile\n"
+    "9,1/2/1991,.,1937,1937,a.jpg",
+    "Tropy": "http://purl.org/dc/elements/1.1/date,https://tropy.org/v1/tropy#path\n1937,a.jpg",
+    "DSpace": "dc.date.accessioned,dc.date.created[en],filename\n2015-01-01,1937,a.jpg",
+    "German": "Eingangsdatum;Aufnahmejahr;Dateiname\n1988;1937;a.jpg",
+    "French": "Date de numérisation;Date de prise de vue;Nom du fichier\n2004;1937;a.jpg",
+    "Dutch": "Datering;Bestandsnaam\n1937;a.jpg",
+    "Spanish": "Archivo;Año;Nombre de archivo\nMunicipal;1937;a.jpg",
+    "Catalan": "Any;Fitxer\n1937;a.jpg",
+    "Italian": "Datazione;Nome file\n1937;a.jpg",
+    "Swedish": "Årtal;Filnamn\n1937;a.jpg",
+    "parts": "day,month,year,file\n5,May,1937,a.jpg",
+    "two dates": "date,photo year,file\n2019-03-04,1937,a.jpg",
+    "by content": "szerokość,plik,kiedy\n1200,a.jpg,1937",
+}
+
+
+@pytest.mark.parametrize("text", SYSTEMS.values(), ids=SYSTEMS)
+def test_the_file_and_the_date_are_recognised(dated, text):
+    assert dated(text) == [("a.jpg", "1937")]
+
+
+def test_every_role(read):
+    [row] = read(
+        "Signatur;Titel;Fotograf;Sammlung;Archiv;Lizenz;Link;Bild;Gesperrt\n"
+        "A 1;Markt;Weber;Nachlass;Stadt;CC0;https://a.test/1;https://a.test/1.jpg;ja\n"
+    ).rows
+    assert (row.record_id, row.title, row.creator) == ("A 1", "Markt", "Weber")
+    assert (row.collection, row.institution, row.rights) == ("Nachlass", "Stadt", "CC0")
+    assert (row.record_url, row.address) == ("https://a.test/1", "https://a.test/1.jpg")
+    assert row.restricted
+
+
+def test_an_id_names_the_file_where_nothing_else_does(dated):
+    assert dated("Inv.-Nr.;Jahr\nF-0012;1937\n") == [("F-0012", "1937")]
+
+
+@pytest.mark.parametrize("name", ["Box", "id", "width", "scan date"])
+def test_numbers_that_only_look_like_years_date_nothing(read, name):
+    catalogue = read(f"file,{name}\n" + "".join(f"{n}.jpg,{n}\n" for n in range(1901, 1910)))
+    assert not any(row.years for row in catalogue.rows)
+    assert "No date column" in str(catalogue.problems[0])
+
+
+def test_one_column_may_hold_files_addresses_and_lists(read):
+    rows = read(
+        "file,back\nC:\\scans\\a.jpg,a2.jpg\nhttps://a.test/b.jpg,\nc.jpg; d.jpg,\n"
+        "file:///e%20f.jpg,\n"
+    ).rows
+    assert [(row.file, row.more_files, row.address) for row in rows] == [
+        ("C:/scans/a.jpg", ("a2.jpg",), ""),
+        ("", (), "https://a.test/b.jpg"),
+        ("c.jpg", ("d.jpg",), ""),
+        ("/e f.jpg", (), ""),
+    ]
+
+
+def test_overrides(read, dated):
+    text = "file,date,Notiz,year_from,year_to\na.jpg,1930s,1950,1931,1932\n"
+    assert dated(text, date="notiz") == [("a.jpg", "1950")]
+    assert dated(text, date="") == [("a.jpg", "1931/1932")]
+    with pytest.raises(UnreadableCatalogue, match='no column "Jahr"; its columns are file, date'):
+        read(text, date="Jahr")
+    with pytest.raises(UnreadableCatalogue, match='no role "colour"'):
+        read(text, colour="date")
+
+
+@pytest.mark.parametrize(
+    ("name", "closed", "open_"),
+    [
+        ("restricted", ["yes", "x", "until 2040"], ["", "no", "0", "NULL"]),
+        ("Öffentlich", ["nein"], ["ja", ""]),
+        ("public", [""], ["x"]),
+        (
+            "Access conditions",
+            ["Restricted", "closed until 2040", "Not open to the public", "gesperrt"],
+            ["Open", "No known restrictions", "Unrestricted", "Credit the archive", ""],
+        ),
+    ],
+)
+def test_restrictions(read, name, closed, open_):
+    rows = read(f"file,{name}\n" + "".join(f"a.jpg,{value}\n" for value in closed + open_)).rows
+    assert [row.restricted for row in rows] == [True] * len(closed) + [False] * len(open_)

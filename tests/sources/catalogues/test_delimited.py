@@ -1,0 +1,62 @@
+import pytest
+
+TWO = [("a.jpg", "1937"), ("b.jpg", "1950/1959")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file;title;date\r\na.jpg;One, two, three;1937\r\nb.jpg;Four, five, six;1950s\r\n",
+        "file\tdate\ra.jpg\t1937\rb.jpg\t1950s",
+        "file|date\na.jpg|1937\nb.jpg|1950s\n",
+        "sep=;\nfile;date\na.jpg;1937\nb.jpg;1950s\n",
+        'file, title, date\na.jpg, "One, two" , 1937\nb.jpg, Three, 1950s\n',
+        'file,title,date\na.jpg,"A \\"big\\", old house",1937\nb.jpg,"One\n\ntwo",1950s\n',
+        "Town archive, box 4\nDate:,2021-03-04\n\n,,\n FILE ,Date\n,\na.jpg,1937\n \nb.jpg,1950s\n",
+        'file,title,date\na.jpg,"Smith, John\nJones, Mary",1937\nb.jpg,,1950s\n',
+        "file,date\na.jpg,1937,\nb.jpg,1950s,\n",
+        "file,date\na.jpg,1937\nfile,date\n# second box\nb.jpg,1950s\n",
+        "Picture,,About\nfile,date,title\na.jpg,1937,x\nb.jpg,1950s,y\n",
+    ],
+)
+def test_dialects_and_decoration(read, dated, text):
+    assert dated(text) == TWO
+    assert not read(text).problems
+
+
+@pytest.mark.parametrize(
+    ("line", "kept"),
+    [
+        ('x.jpg,"Never closed,1940', True),
+        ('x.jpg,"The "Big" house",1940', True),
+        ('x.jpg,"Never, ever closed,1940', False),
+        ("x.jpg,An unquoted, comma,1940", False),
+    ],
+)
+@pytest.mark.parametrize("last", ["Plain", '"Quoted, well"', 'A print of 12"'])
+def test_a_malformed_row_costs_only_itself_and_is_named(read, dated, line, kept, last):
+    text = f"file,title,date\na.jpg,First,1937\n{line}\nb.jpg,{last},1950s\n"
+    assert dated(text) == [TWO[0], *[("x.jpg", "1940")] * kept, TWO[1]]
+    assert [(problem.kind, problem.number) for problem in read(text).problems] == [("row", 3)]
+
+
+def test_a_row_cut_short_is_kept_and_named(read):
+    catalogue = read("file,title,date\n" + "a.jpg,First,1937\n" * 5 + "b.jpg,Sec")
+    assert catalogue.rows[-1].title == "Sec"
+    assert "Row 7: it has 2 cells for 3 columns" in str(catalogue.problems[0])
+
+
+def test_units_totals_and_footnotes_are_not_records(read, dated):
+    text = "file,date,width\n,(year),cm\na.jpg,1937,3\nb.jpg,1950s,4\nTotal,,7\nMade in 2021.\n"
+    assert dated(text) == TWO
+    assert [problem.number for problem in read(text).problems] == [2, 5, 6]
+
+
+def test_without_a_header_the_first_row_is_a_record(dated):
+    assert dated("a.jpg,Photo,1937\nb.jpg,Harbour,1950s\n") == TWO
+
+
+def test_every_column_is_kept_even_unnamed_or_repeated(read):
+    catalogue = read("file,note,note,,Unused\na.jpg,one,two,three,\n")
+    assert catalogue.header == ("file", "note", "note (2)", "Column 4", "Unused")
+    assert list(catalogue.rows[0].fields.values()) == ["a.jpg", "one", "two", "three"]

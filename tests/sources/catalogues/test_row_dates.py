@@ -1,0 +1,73 @@
+import pytest
+
+from tdir_core.sources.dates import YearRange
+
+
+@pytest.fixture
+def years(dated):
+    def years(header, *lines):
+        text = f"file;{header}\n" + "".join(f"a.jpg;{line}\n" for line in lines)
+        return [edtf for _, edtf in dated(text)]
+
+    return years
+
+
+def test_a_qualifier_in_a_column_of_its_own(years):
+    lines = ["vor;1897", "um;1920", "nach;1898", "Juli;1913", ";1905", "um;"]
+    assert years("Zusatz;Datierung", *lines) == [
+        "../1896",
+        "1920~",
+        "1898/..",
+        "1913",
+        "1905",
+        None,
+    ]
+    assert years("circa;year", "yes;1920", "no;1921") == ["1920~", "1921"]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("early 1900s;1900;1910", "1900/1910"),
+        ("ca. 1968;1967;1969", "1968~"),
+        ("1935;;", "1935"),
+        (";1920;1925", "1920/1925"),
+        ("the flood year;1953;1953", "1953"),
+        ("n.d.;1970;1972", "1970~/1972~"),
+        (";1900-01-01 00:00:00;1900-01-01 00:00:00", None),
+        (";1966-07-01;1900-01-01", "1966"),
+        (";;1930", "../1930"),
+    ],
+)
+def test_a_text_beside_year_columns(years, line, expected):
+    assert years("date;year from;year to", "1910s;1910;1919", line)[1] == expected
+
+
+def test_a_blank_end_is_open_only_where_single_years_fill_both(years):
+    assert years("from;to", "1920;1920", "1921;1921", "1945;")[-1] == "1945/.."
+    assert years("from;to", "1920;", "1921;1925", "1945;")[-1] == "1945"
+
+
+def test_a_year_column_stands_in_for_an_empty_date(years):
+    assert years("date;year", "1937-05-01;1937", ";1940") == ["1937", "1940"]
+
+
+def test_what_is_unreadable_or_contradictory_is_listed(read):
+    catalogue = read("file,date,from,to\na.jpg,soon,,\nb.jpg,1920,1950,1951\nc.jpg,,1960,1950\n")
+    assert [row.years for row in catalogue.rows] == [None, YearRange(1920, 1920), None]
+    assert [(problem.kind, problem.number) for problem in catalogue.problems] == [
+        *(("date", 2), ("date", 3), ("date", 4))
+    ]
+    assert catalogue.rows[0].date == "soon"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file,date,date source\na.jpg,1940/1950,estimate\n",
+        "tdir_file,tdir_date,tdir_year_from,tdir_year_to\na.jpg,1940~/1950~,1940,1950\n",
+    ],
+)
+def test_an_estimate_stays_one_when_columns_are_renamed_or_deleted(read, text):
+    [row] = read(text).rows
+    assert (row.years, row.estimate) == (None, YearRange(1940, 1950))

@@ -1,0 +1,106 @@
+import datetime
+import io
+import zipfile
+
+import openpyxl
+import pytest
+import xlwt
+
+from tdir_core.sources.catalogues import UnreadableCatalogue
+
+ROWS = [["Inventory"], [], ["id", "date"], [12, 1937], ["b", "ca. 1920"]]
+EXPECTED = [("12", "1937"), ("b", "1920~")]
+
+
+def xlsx(change=None, **sheets):
+    workbook, buffer = openpyxl.Workbook(), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = workbook.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    if change:
+        change(sheet)
+    workbook.save(buffer)
+    return buffer.getvalue()
+
+
+def ods(rows, repeat=""):
+    def cell(value):
+        kind = "string" if isinstance(value, str) else "float"
+        number = f'office:value="{value}"' * (kind == "float")
+        attributes = f'{repeat.format("columns")} office:value-type="{kind}" {number}'
+        return f"<table:table-cell {attributes}><text:p>{value}</text:p></table:table-cell>"
+
+    body = "".join(
+        f"<table:table-row {repeat.format('rows')}>{''.join(map(cell, row))}</table:table-row>"
+        for row in rows
+    )
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as package:
+        package.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        package.writestr("META-INF/manifest.xml", "<manifest/>")
+        package.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="One">{body}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    return buffer.getvalue()
+
+
+def xls(rows):
+    workbook, buffer = xlwt.Workbook(), io.BytesIO()
+    sheet = workbook.add_sheet("One")
+    for number, row in enumerate(rows):
+        for place, value in enumerate(row):
+            sheet.write(number, place, value)
+    workbook.save(buffer)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    "write", [lambda rows: xlsx(One=rows), ods, xls], ids=["xlsx", "ods", "xls"]
+)
+def test_each_format_whatever_its_name(dated, write):
+    assert dated(write(ROWS), "misnamed.csv") == EXPECTED
+
+
+def test_date_cells_and_merged_cells(read):
+    rows = [["file", "date"], ["a.jpg", datetime.date(1933, 10, 7)], ["b.jpg"], ["c.jpg"]]
+    catalogue = read(xlsx(lambda sheet: sheet.merge_cells("B2:B3"), One=rows))
+    assert [(row.number, row.date) for row in catalogue.rows] == [
+        *((2, "1933-10-07"), (3, "1933-10-07"), (4, ""))
+    ]
+
+
+def test_years_typed_into_cells_formatted_as_dates_are_pointed_out(read):
+    def format_as_dates(sheet):
+        for cell in sheet["B"][1:]:
+            cell.number_format = "dd/mm/yyyy"
+
+    rows = [["file", "date"], ["a.jpg", 1933], ["b.jpg", 1950], ["c.jpg", 1890]]
+    [problem] = read(xlsx(format_as_dates, One=rows)).problems
+    assert "all in early 1905" in str(problem)
+
+
+def test_sheets_with_the_same_columns_are_joined_and_others_are_named(read):
+    notes = [[f"Note {number}"] for number in range(9)]
+    catalogue = read(xlsx(Notes=notes, One=ROWS, Two=[["id", "date"], ["c", 1950]]))
+    assert [(row.number, row.file) for row in catalogue.rows] == [(4, "12"), (5, "b"), (7, "c")]
+    assert 'Sheet "Notes"' in str(catalogue.problems[-1])
+
+
+def test_a_tiny_file_of_countless_cells_is_refused(read):
+    far = xlsx(lambda sheet: sheet.cell(1_000_000, 16_000, "x"), One=ROWS)
+    for content in (far, ods([["x"]], 'table:number-{}-repeated="16000"')):
+        with pytest.raises(UnreadableCatalogue, match="which is the limit"):
+            read(content)
+
+
+def test_half_a_file_is_refused(read):
+    with pytest.raises(UnreadableCatalogue, match="damaged"):
+        read(xlsx(One=ROWS)[:2000], "half.xlsx")

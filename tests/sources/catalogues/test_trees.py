@@ -1,0 +1,94 @@
+import json
+
+import pytest
+
+from tdir_core.sources.catalogues import UnreadableCatalogue
+
+A, B = {"file": "a.jpg", "date": 1937}, {"file": "b.jpg", "date": "1950s"}
+TWO = [("a.jpg", "1937"), ("b.jpg", "1950/1959")]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        [A, B],
+        {"count": 2, "tags": [{"name": "x"}] * 5, "response": {"docs": [A, B]}},
+        {"A-1": A, "A-2": B},
+        {"a.jpg": {"year": 1937}, "b.jpg": {"year": "1950s"}},
+        {"a.jpg": 1937, "b.jpg": "1950s"},
+        [["file", "date"], ["a.jpg", 1937], ["b.jpg", "1950s"]],
+        {"columns": ["file", "date"], "data": [["a.jpg", 1937], ["b.jpg", "1950s"]]},
+        {"file": {"0": "a.jpg", "1": "b.jpg"}, "date": {"0": 1937, "1": "1950s"}},
+        [{"box": 1, "photos": [A]}, {"box": 2, "photos": [B]}],
+        [{"media": {"path": r["file"]}, "dcterms:date": [{"@value": r["date"]}]} for r in (A, B)],
+        [{"metadata": [{"label": k, "value": v} for k, v in r.items()]} for r in (A, B)],
+    ],
+)
+def test_shapes_of_json(dated, document):
+    assert dated(json.dumps(document), "c.json") == TWO
+
+
+def test_one_record_with_a_list_of_its_own(dated):
+    record = A | {"people": [{"name": "X", "date": 1880}, {"name": "Y", "date": 1881}]}
+    assert dated(json.dumps(record), "c.json") == TWO[:1]
+
+
+def test_json_edited_by_hand(dated):
+    assert dated('// box 4\n[{"file": "a.jpg", "date": 1937,},\n]', "c.json") == TWO[:1]
+
+
+def test_a_broken_line_costs_only_itself(read, dated):
+    text = f'{json.dumps(A)}\n{{"file": "x\n\n{json.dumps(B)}\n'
+    assert dated(text, "c.jsonl") == TWO
+    assert [problem.number for problem in read(text, "c.jsonl").problems] == [2]
+
+
+def test_half_a_character_is_not_kept(read):
+    assert read('[{"file": "a.jpg", "title": "x\\ud800"}]').rows[0].title == "x?"
+
+
+def test_broken_json_says_where(read):
+    with pytest.raises(UnreadableCatalogue, match="line 3, column 3"):
+        read('[\n {"file": "a.jpg"\n  "date": 1937}\n]')
+
+
+def xml(record, around="<all>{}</all>"):
+    return around.format("".join(record.format(**each) for each in (A, B)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        xml("<item><file>{file}</file><date>{date}</date><k>x</k><k>y</k><k>z</k></item>"),
+        xml('<photo file="{file}" year="{date}"/>'),
+        xml('<row><field name="file">{file}</field><field name="date">{date}</field></row>'),
+        xml('<r><file>{file}</file><date type="digitized">2004</date><date>{date}</date></r>'),
+        xml("<r><file>{file}</file><date>{date}</date><title>A & B&nbsp;\x0b</title></r>"),
+        xml(
+            "<record><header><identifier>oai:{date}</identifier><datestamp>2019-01-01</datestamp>"
+            "</header><metadata><oai_dc:dc><dc:identifier>No. 1</dc:identifier><dc:identifier>"
+            "{file}</dc:identifier><dc:date>{date}</dc:date></oai_dc:dc></metadata></record>",
+            "<OAI-PMH><responseDate>2020</responseDate><ListRecords>{}</ListRecords></OAI-PMH>",
+        ),
+        xml(
+            '<rdf:Description rdf:about="{file}"><dc:date>{date}</dc:date></rdf:Description>',
+            '<!DOCTYPE r [<!ENTITY dc "urn:dc">]><rdf:RDF xmlns:dc="&dc;">{}</rdf:RDF>',
+        ),
+    ],
+)
+def test_shapes_of_xml(dated, text):
+    assert dated(text, "c.xml") == TWO
+
+
+def test_xml_keeps_its_declared_encoding_and_inline_text(read):
+    text = '<?xml version="1.0" encoding="ISO-8859-2"?><a><r><file>a.jpg</file>'
+    text += "<title>The <i>old</i> Łódź caf&eacute;</title></r></a>"
+    assert read(text.encode("iso-8859-2")).rows[0].title == "The old Łódź café"
+
+
+def test_a_broken_xml_record_costs_only_itself(read, dated):
+    text = xml(
+        "<r><file>{file}</file><date>{date}</date></r>", "<all>{}<r><file>x</date></r></all>"
+    )
+    assert dated(text) == TWO
+    assert [problem.number for problem in read(text).problems] == [3]

@@ -1,0 +1,86 @@
+import contextlib
+import csv
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tdir_core.sources.dates import UnreadableDate, YearRange, read_date
+from tdir_core.sources.dates.vocabulary import WORDS
+
+LINES = [
+    line.split(" = ", 1)
+    for line in Path(__file__).with_name("spellings.txt").read_text("utf-8").splitlines()
+    if line and not line.startswith("#")
+]
+
+
+def reading(text):
+    try:
+        years = read_date(text)
+    except UnreadableDate:
+        return "unreadable"
+    return years.edtf() if years else "undated"
+
+
+@pytest.mark.parametrize(("meaning", "texts"), LINES, ids=[meaning for meaning, _ in LINES])
+def test_spellings(meaning, texts):
+    readings = {text: reading(text) for text in texts.split(" ¦ ")}
+    assert {text: read for text, read in readings.items() if read != meaning} == {}
+
+
+def test_every_spelling_seen_in_real_catalogues(shared):
+    with (shared / "catalogues" / "dates.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) > 80
+    for row in rows:
+        ends = [int(row[end]) if row[end] else None for end in ("year_from", "year_to")]
+        expected = YearRange(*ends, row["approximate"] == "yes") if any(ends) else None
+        assert read_date(row["text"]) == expected, row["text"]
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("1910-12", "a month of 1910, or the years 1910-1912"),
+        ("7-Oct-12", "1912 or 2012"),
+        ("Box 1950", '"box" is not a word of a date'),
+        ("1950 " * 100, "longer than 300 characters"),
+    ],
+)
+def test_a_refusal_gives_its_reason(text, reason):
+    with pytest.raises(UnreadableDate, match=reason):
+        read_date(text)
+
+
+years = st.integers(1000, 2020)
+
+
+@given(st.none() | years, st.none() | years, st.booleans())
+def test_edtf_is_read_back(first, last, approximate):
+    if first and last:
+        first, last = sorted((first, last))
+    if first or last:
+        written = YearRange(first, last, approximate)
+        assert read_date(written.edtf()) == written
+
+
+pieces = st.one_of(
+    st.sampled_from([phrases.split(",")[0].strip() for phrases in WORDS.values()]),
+    st.sampled_from([*"-–/.,;?'()[]~+±<", "..", "s", "er", "th", "XIX", "iv", "c", "00", "1900"]),
+    st.integers(0, 99).map(str),
+    st.integers(1800, 2030).map(str),
+    st.integers(0, 10**9).map(str),
+    st.text(max_size=3),
+)
+
+
+@settings(max_examples=1000)
+@given(st.lists(st.tuples(pieces, st.sampled_from(["", " "])), max_size=7))
+def test_any_text_gives_an_ordered_range_or_our_own_error(parts):
+    with contextlib.suppress(UnreadableDate):
+        read = read_date("".join(piece + gap for piece, gap in parts))
+        if read is not None:
+            assert 1000 <= (read.year_from or 1000) <= (read.year_to or 2099) <= 2099
+            assert read.year_from or read.year_to
