@@ -198,6 +198,14 @@ class Archive:
             name for name in columns if self.public_fields is None or name in self.public_fields
         ]
 
+    def check_columns(self, names: Collection[str]) -> None:
+        columns = self.columns() if names else []
+        if unknown := [name for name in names if name not in columns]:
+            raise QueryError(
+                f"The catalogue has no column “{unknown[0]}”. "
+                f"It has: {', '.join(columns) or 'none'}."
+            )
+
     def close(self) -> None:
         self.store.close()
 
@@ -214,12 +222,7 @@ class Archive:
         if query.collections:
             allowed &= facts.in_collections(query.collections)
         if query.fields:
-            columns = self.columns()
-            if unknown := [name for name in query.fields if name not in columns]:
-                raise QueryError(
-                    f"The catalogue has no column “{unknown[0]}”. "
-                    f"It has: {', '.join(columns) or 'none'}."
-                )
+            self.check_columns(query.fields)
             allowed &= facts.among(words.having_fields(self.store, query.fields))
         return allowed
 

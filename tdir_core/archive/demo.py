@@ -34,7 +34,7 @@ _PACKED = {
     "estimates": "*",
     "layout": "*",
 }
-_PACKED_META = ("encoder", "dimensions", "head", "layout")
+_PACKED_META = ("encoder", "dimensions", "head", "layout", "objects")
 
 
 def open_store(folder: Path | str | None) -> Store:

@@ -46,7 +46,7 @@ CREATE TABLE records (
     year_from INTEGER,                     -- the strict range; NULL is an open end
     year_to INTEGER,
     approximate INTEGER NOT NULL DEFAULT 0,
-    date_source TEXT,                      -- catalogue, embedded, filename or accepted_estimate
+    date_source TEXT,                      -- any of the sources in the view `dates` but estimate
     creator TEXT NOT NULL DEFAULT '',
     collection TEXT NOT NULL DEFAULT '',
     institution TEXT NOT NULL DEFAULT '',

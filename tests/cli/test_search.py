@@ -1,0 +1,41 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from tdir_app.cli import main
+
+
+def search(archive, *arguments):
+    return CliRunner().invoke(main, ["search", "--archive", str(archive), *map(str, arguments)])
+
+
+def test_json_is_the_plain_top_k(sample_archive):
+    result = search(sample_archive, "--what", "dress", "--year", "1955-1964", "-k", 4, "--json")
+    rows = json.loads(result.stdout)
+    assert sorted(row["file"] for row in rows) == [f"dress/1960-{n}.jpg" for n in range(4)]
+    assert [row["date_source"] for row in rows] == ["catalogue"] * 3 + ["estimate"]
+    assert (rows[0]["category"], rows[0]["box"]) == ("dress", [0.2, 0.25, 0.7, 0.75])
+
+
+def test_text_says_how_the_query_was_read_and_marks_estimates(sample_archive):
+    lines = search(sample_archive, "--what", "car", "--dates", "estimated").stdout.splitlines()
+    assert lines[0] == "The category “car”, from any time, undated photographs only."
+    assert all("estimated" in line for line in lines[1:])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "Say what to look for"),
+        (["--year", "1066"], "1066 is out of range"),
+        (["--year", "1950", "--period-of", __file__], "not both"),
+        (["--like", __file__], "test_search.py"),
+        (["--like", "nowhere.jpg"], "nowhere.jpg"),
+        (["--field", "Place"], "Place=Ghent"),
+    ],
+)
+def test_mistakes_get_one_plain_line(sample_archive, arguments, message):
+    result = search(sample_archive, *arguments)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert message in result.stderr
