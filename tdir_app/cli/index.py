@@ -49,6 +49,9 @@ _SHOWN = 10
 @click.option("--encoder", metavar="NAME[@REVISION]", help="For a new archive: a model or folder.")
 @click.option("--detector", metavar="NAME", help="Another OWL-ViT: a model or folder.")
 @device_option
+@click.option(
+    "--ray", metavar="ADDRESS", help="Spread the work over a Ray cluster: HOST:PORT or auto."
+)
 @click.option("--learn/--no-learn", default=True, help="Learn from a new archive's own dates.")
 @click.option(
     "--dry-run", is_flag=True, help="Count the files and predict the time; write nothing."

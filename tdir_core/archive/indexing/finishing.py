@@ -1,18 +1,24 @@
-"""What follows from new features and dates: estimates, a first head, the vector index."""
-
-from collections.abc import Sequence
-from importlib import import_module
-from importlib.util import find_spec
+"""What follows from new features and dates: a first head, and the vector index."""
 
 from tdir_core.archive.store import Store
 from tdir_core.progress import Progress
 
-
-def estimate(store: Store, photograph_ids: Sequence[int]) -> None:
-    if photograph_ids and find_spec("tdir_core.archive.dating"):
-        import_module("tdir_core.archive.dating").refresh_estimates(store, photograph_ids)
+_UNFINISHED = "unfinished"
 
 
-def finish(store: Store, learn: bool, progress: Progress) -> None:
-    if learn and find_spec("tdir_core.archive.learning"):
-        import_module("tdir_core.archive.learning").learn_if_first(store, progress)
+def mark_unfinished(store: Store) -> None:
+    """Stored with the change itself, so that even a run that is killed leaves word of it."""
+    store.set(_UNFINISHED, True)
+
+
+def finish(store: Store, learn: bool, progress: Progress) -> list[str]:
+    """Returns notes for the report. Where nothing has changed, nothing is even imported."""
+    if not store.get(_UNFINISHED):
+        return []
+    from tdir_core.archive.learning import learn_if_first
+
+    learned = learn_if_first(store, progress) if learn else None
+    store.set(_UNFINISHED, False)
+    return (
+        ["The archive learned from its own dates; `tdir learn` does so again."] if learned else []
+    )

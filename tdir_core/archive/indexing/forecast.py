@@ -5,6 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from tdir_core.archive.indexing import objects, survey, writing
+from tdir_core.archive.indexing.report import IndexReport
+from tdir_core.archive.indexing.run import Run
+from tdir_core.archive.indexing.survey import TO_ENCODE
 from tdir_core.archive.store import Store
 from tdir_core.sources.pictures import UnreadablePicture, load_picture
 
@@ -13,12 +17,34 @@ _REFERENCE_PACE = {"photographs": 0.14, "objects": 0.8}
 _FEWEST_TO_TIME = 32
 
 
+def rehearse(run: Run) -> IndexReport:
+    """Count and predict. Only temporary tables are written, and no model is loaded."""
+    store, report = run.store, run.report
+    run.survey_folder()
+    run.cataloguer.catalogue()
+    run.survey_addresses()
+    run.count()
+    report.indexed = looks = survey.count_found(store, TO_ENCODE)
+    if run.objects and objects.settings_differ(store, run.objects):
+        looks += report.unchanged
+    else:
+        looks += objects.count_unsought(store, run.root_id, run.options)
+    if run.options.objects_limit is not None:
+        looks = min(looks, run.options.objects_limit)
+    counts = {"photographs": report.indexed, "objects": looks if run.objects else 0}
+    some = store.db.execute("SELECT * FROM found WHERE address IS NULL ORDER BY random() LIMIT 4")
+    sample = [Path(writing.source_of(run.root, found)[0]) for found in some]
+    report.predicted_seconds, basis = _predict(store, counts, sample)
+    report.notes.append(f"The time is predicted from {basis}.")
+    return report
+
+
 def keep_pace(store: Store, stage: str, count: int, seconds: float) -> None:
     if count >= _FEWEST_TO_TIME:
         store.set(f"pace:{stage}", seconds / count)
 
 
-def predict(store: Store, counts: dict[str, int], sample: Sequence[Path]) -> tuple[float, str]:
+def _predict(store: Store, counts: dict[str, int], sample: Sequence[Path]) -> tuple[float, str]:
     """Seconds for `counts` photographs in each stage, and what that rests on."""
     paces = {stage: store.get(f"pace:{stage}") for stage, count in counts.items() if count}
     if all(paces.values()):

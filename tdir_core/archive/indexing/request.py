@@ -6,6 +6,7 @@ from os.path import isfile
 from pathlib import Path
 
 from tdir_core.archive.indexing.cataloguing import remembered_columns
+from tdir_core.archive.indexing.cluster import check_cluster
 from tdir_core.archive.indexing.options import IndexOptions
 from tdir_core.archive.store import ArchiveError, Store
 from tdir_core.errors import TdirError
@@ -14,7 +15,8 @@ from tdir_core.sources.addresses import is_address
 from tdir_core.sources.catalogues import Catalogue, read_catalogue
 from tdir_core.sources.folders import readable_name
 from tdir_core.sources.pictures.formats import HEADER_BYTES, format_of
-from tdir_core.vision.encoder import EncoderId
+from tdir_core.vision.devices import check_device
+from tdir_core.vision.encoder import DEFAULT_ENCODER, EncoderId
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,19 @@ def understand(
     archive: Path, photos: Path | str | None, options: IndexOptions, progress: Progress
 ) -> Request:
     """`photos` is a folder, or a catalogue that says where its photographs are, or None."""
+    check_device(options.device)
+    options = replace(options, encoder=options.encoder and _resolved(options.encoder))
+    request = _sources(archive, photos, options, progress)
+    if options.ray:
+        if request.options.fetch:
+            raise TdirError("--ray is for folders: a whole cluster must not fetch from one server.")
+        check_cluster(options.ray)
+    return request
+
+
+def _sources(
+    archive: Path, photos: Path | str | None, options: IndexOptions, progress: Progress
+) -> Request:
     folder, named = None, options.catalogue
     if photos is not None:
         path = Path(photos).expanduser()
@@ -49,8 +64,9 @@ def understand(
         with Store(archive) as store:
             options = replace(options, columns=remembered_columns(store, file))
     catalogue = read_catalogue(file, options.columns, progress)
-    folder, fetch = folder or _folder_beside(file, catalogue), options.fetch or not folder
-    if folder is None and not any(row.address for row in catalogue.rows):
+    fetch = (options.fetch or not folder) and any(row.address for row in catalogue.rows)
+    folder = folder or _folder_beside(file, catalogue)
+    if folder is None and not fetch:
         raise TdirError(
             f"{named} gives no picture's address, and its files are not beside it. "
             f"Name their folder: tdir index PHOTOS --catalogue {named}"
@@ -105,3 +121,11 @@ def _folder_beside(file: Path | str, catalogue: Catalogue) -> Path | None:
         return None
     names = (row.file.replace("\\", "/").lstrip("/") for row in catalogue.rows if row.file)
     return file.parent if any(isfile(file.parent / n) for n in islice(names, 100)) else None
+
+
+def _resolved(encoder: EncoderId) -> EncoderId:
+    """The same model must have the same name, from whichever directory it was asked for."""
+    if encoder == EncoderId(DEFAULT_ENCODER.name):
+        return DEFAULT_ENCODER
+    path = Path(encoder.name)
+    return EncoderId(str(path.resolve()), encoder.revision) if path.is_dir() else encoder

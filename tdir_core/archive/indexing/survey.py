@@ -23,6 +23,8 @@ from tdir_core.archive.store import DATABASE, Store
 from tdir_core.progress import Progress
 from tdir_core.sources.folders import Skipped, readable_name, walk_pictures
 
+TO_ENCODE = "fate IS NULL"
+RECOGNISED = "fate IN ('touched', 'moved', 'copy')"
 _PAGE = 2000
 
 

@@ -1,7 +1,7 @@
 """The slow part of indexing, from a file to vectors. It touches no archive, so it runs anywhere."""
 
 from collections import deque
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
@@ -75,6 +75,9 @@ class Job(Protocol):
     def read(self, task: Task) -> Decoded: ...
 
     def encode(self, batch: Sequence[Decoded]) -> list[Encoded]: ...
+
+
+Runner = Callable[[Job, Iterable[Task]], Generator[list[Outcome], None, None]]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ import os
 import signal
 import sys
 import threading
-import time
 
 from tdir_core.archive.indexing import index
 from tdir_core.archive.store import ArchiveError
@@ -28,18 +27,15 @@ def _child(environment, mishap, *arguments):
     mishap(*arguments)
 
 
-def killed(archive, photos, options, reports, delay):
-    """Die `delay` seconds after so many reports of progress, and at the latest two reports on."""
+def killed(archive, photos, options, stage, left, delay):
+    """Die `delay` seconds after `stage` has only `left` to go; a batch later, wait for it."""
     bomb = threading.Timer(delay, os.kill, (os.getpid(), signal.SIGKILL))
-    seen = 0
 
-    def progress(stage, done, total):
-        nonlocal seen
-        seen += 1
-        if seen == reports:
+    def progress(name, done, total):
+        if bomb.is_alive():
+            bomb.join()
+        if name == stage and total - done <= left:
             bomb.start()
-        if seen == reports + 2:
-            time.sleep(60)
 
     index(archive, photos, options, progress)
 

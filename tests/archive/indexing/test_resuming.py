@@ -31,8 +31,14 @@ def unbroken(photos, options, tmp_path):
 
 def test_killed_at_twenty_random_moments(run, archive, photos, options, unbroken):
     chance, reached = random.Random(0), []
-    for _ in range(20):
-        moment = chance.randint(1, 6), chance.uniform(0, 0.05)
+    moments = [("Finding photographs", 0)] * 2 + [
+        (stage, left)
+        for stage in ("Encoding photographs", "Finding objects")
+        for left in range(COUNT, 40, -32)
+    ]
+    assert len(moments) == 20
+    for stage, left in moments:
+        moment = stage, left, chance.uniform(0, 0.15)
         assert (
             mishaps.exit_code(mishaps.killed, archive, photos, options, *moment) == -signal.SIGKILL
         )
