@@ -7,6 +7,7 @@ from tdir_core.sources.dates.tokens import fold
 _EXTENSIONS = "jpe?g|jpe|jfif|png|tiff?|gif|bmp|webp|jp2|j2k|jpx|jpf|hei[cf]|avif|psd|dng|jxl"
 PICTURE_EXTENSION = re.compile(rf"\.(?:{_EXTENSIONS})$", re.IGNORECASE)
 _PICTURE = re.compile(rf"\.(?:{_EXTENSIONS})(?:$|\?| ?[|;])", re.IGNORECASE)
+_MAY_BE_LIST = re.compile(r"[|\n;,]")
 _LIST_SEPARATOR = re.compile(rf"[|\n]|(\.(?:{_EXTENSIONS}))\s*[;,]", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"(?:(?:null|none|#?n/a|nan|\\n|[.-])(?:\||$))+", re.IGNORECASE)
 _YES = "yes y true 1 x ja j wahr oui vrai waar si verdadero cert vero sant ✓ ✔"
@@ -29,7 +30,7 @@ def meaningful(text: str) -> str:
 
 def listed_names(text: str) -> list[str]:
     """The files or addresses in a cell that may list several."""
-    if not any(separator in text for separator in "|\n;,"):
+    if not _MAY_BE_LIST.search(text):
         return [text] if meaningful(text) else []
     lines = _LIST_SEPARATOR.sub(lambda match: f"{match[1] or ''}\n", text).split("\n")
     return [name for line in lines if (name := meaningful(line.strip()))]

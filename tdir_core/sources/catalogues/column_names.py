@@ -118,7 +118,7 @@ _NAMES = {
 NOT_THE_PHOTOGRAPHS_DATE = re.compile(
     r"modif|digit|scan|upload|updat|access|acqui|birth|death|born|enter|entry|added|catalog|stamp"
     r"|catdate|invdate|statusdate|built|build|construct|baujahr|bouwjaar"
-    r"|import|export|submit|availab|receiv|donat|edited|review|embargo|createdat|record|tdir"
+    r"|import|export|submit|availab|receiv|donat|edited|review|embargo|createdat|record(?!ed)|tdir"
     r"|ander|erfass|erwerb|eingang|bearbeit|gebur|sterbe|numeris|saisie|naissance|miseajour|wijzig"
     r"|invoer|verwerv|geboorte|adquis|ingres|nacim|naixe|actualiz|nascita|aggiorn|inserim|andrad"
     r"|registr|forvarv|skann|fodd|source|quelle|note|type|price|size|width|height"

@@ -59,6 +59,8 @@ def assign_roles(table: Table, overrides: Mapping[str, str]) -> dict[str, str]:
         choose("year_from", lambda column: column.stands_in())
     if "record_id" in chosen and "address" not in chosen:
         chosen.setdefault("file", chosen["record_id"])
+    if "record_url" in chosen and not chosen.keys() & {"file", "address"}:
+        chosen["address"] = chosen.pop("record_url")  # the only thing that could be the picture
     return {role: chosen[role] for role in ROLES if chosen.get(role)}
 
 
@@ -149,15 +151,15 @@ class _Column:
         if self.values and (addresses > 0.5) != (role == "address"):
             return 0
         rank = self.rank(role) or (role == "address") * self.rank("file")
-        if not self.values or (pictures < 0.5 and self.share(yes_or_no) > 0.5):
-            return rank / 100 if role == "file" and not filled and rank > 0.97 else 0
-        if not rank and pictures < 0.5:
+        unmistakable = role == "file" and rank > 0.97
+        if not self.values:
+            return unmistakable / 100
+        # "Photo" may hold a yes, and "Archivo" or "Bestand" the holder's name.
+        repetitive = len(set(self.values)) < 0.3 * len(self.values) or self.share(yes_or_no) > 0.5
+        if pictures < 0.5 and (not rank or (repetitive and not unmistakable)):
             return 0
         reduced = REDUCED_COPY.search(self.folded) or BACK.search(self.folded)
         exported = self.folded.startswith("tdir_")
-        distinct = len(set(self.values)) / len(self.values)
-        if pictures < 0.5 and distinct < 0.3:  # "Archivo" or "Bestand" as the holder's name
-            return 0
         return (rank + pictures + filled + 2 * exported) * (0.3 if reduced else 1)
 
     def _date_fitness(self, filled: float) -> float:
@@ -169,7 +171,7 @@ class _Column:
             return 0
         if not named:
             years = [year for year in self.years() if year]
-            plausible = dated >= 0.7 and self.historic() and median(years) >= FIRST_PHOTOGRAPH
+            plausible = dated >= 0.6 and self.historic() and median(years) >= FIRST_PHOTOGRAPH
             return plausible * dated * (not self._counts_up() and self.share(_has_year) > 0.5) / 2
         certain = named > 0.5 and dated >= 0.5
         return named + certain + dated * (1 + min(filled, 0.5) / 5) + self.historic() / 2
@@ -179,7 +181,7 @@ class _Column:
         return len(numbers) > 4 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
 
     def _qualifier_fitness(self) -> float:
-        """ "vor", "um" and "nach" in a column of their own, or a yes for "approximate"."""
+        """Words such as "vor" and "um" in a column of their own, or a yes for "approximate"."""
         rank, words = self.rank("date_qualifier"), set(self.values)
         if not words or len(words) > 30 or any(map(_has_digits, words)):
             return 0
@@ -187,10 +189,10 @@ class _Column:
             return rank
         readings = read_dates(f"{word} 1950" for word in words).values()
         understood = [years for years in readings if isinstance(years, YearRange)]
-        qualifies = any(years != YearRange(1950, 1950) for years in understood)
-        named = rank or DATE_WORD.search(self.folded)
-        enough = len(understood) > 0.6 * len(words) and (named or len(understood) > 1)
-        return (rank + 0.1) * (qualifies and bool(enough) and not self.rank("date"))
+        meanings = set(understood) - {YearRange(1950, 1950)}
+        needed = 1 if rank or DATE_WORD.search(self.folded) else 2
+        enough = len(understood) > 0.6 * len(words) and len(meanings) >= needed
+        return (rank + 0.1) * (enough and bool(rank or not roles_of_name(self.name)))
 
 
 def _has_digits(text: str) -> bool:

@@ -91,6 +91,7 @@ def _rows(lines: Sequence[str], separator: str, problems: list[Problem]) -> Iter
             if position - start > 1 and _swallowed(lines[start:position], cells, separator, width):
                 raise csv.Error
         except csv.Error:
+            lost += position - start >= _MAX_LINES_IN_ROW
             position, reader = start + 1, restart()
             cells = _without_quoting(lines[start], separator, width)
             if start > header_line and not _is_well_quoted(lines[start], separator):
@@ -102,7 +103,9 @@ def _rows(lines: Sequence[str], separator: str, problems: list[Problem]) -> Iter
         elif start > header_line and any(cells):
             if lines[start].startswith("#") and len(cells) != width:
                 continue
-            if any(cells[width:]) or (even and len(cells) < width):
+            if width == 1 < len(cells):
+                cells = [lines[start].strip()]
+            elif any(cells[width:]) or (even and len(cells) < width):
                 kept = len(cells) < width
                 outcome = "the last ones count as empty" if kept else "it was left out"
                 message = f"it has {len(cells)} cells for {width} columns; {outcome}."

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from urllib.parse import unquote
@@ -74,7 +74,7 @@ def _tail(name: str, depth: int, extension: bool) -> str:
 
 
 def _bare(name: str) -> str:
-    """ "BA 1977/195" and "ba_1977-0195" are one id."""
+    """Makes one id of "BA 1977/195" and "ba_1977-0195"."""
     return " ".join(run.lstrip("0") or "0" for run in re.findall(r"\d+|[^\W\d_]+", name))
 
 
@@ -109,7 +109,7 @@ class _Joins:
         for extension in (True, False):
             for depth in range(_DEEPEST, 0, -1):
                 self._join(partial(_tail, depth=depth, extension=extension))
-            if extension and (prefix := self._usual_prefix()):
+            if extension and len(self.found) < len(self.files) and (prefix := self._usual_prefix()):
                 self._join(lambda name: name.removeprefix(prefix))
 
         def base(name: str) -> str:
@@ -122,6 +122,15 @@ class _Joins:
         self._join(lambda name: _SIDE_ENDING.sub("", _stem(name)), again=True)
         self._join(lambda name: _SIDE_ENDING.sub("", base(name)), again=True)
         self._join(lambda file: _bare(_PART_ENDING.sub("", base(file))), id_only, again=True)
+
+    def _grouped(
+        self, names: Iterable[str], key_of: Callable[[str], str], wanted: Collection[str]
+    ) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for name in names if wanted else ():
+            if (key := key_of(self.plain[name])) in wanted:
+                groups.setdefault(key, []).append(name)
+        return groups
 
     def _usual_prefix(self) -> str:
         """Where the catalogue says that the photo folder is, going by the joins so far."""
@@ -142,14 +151,13 @@ class _Joins:
         """Joins by a key that one name and one folder have. `again` lets a name take more files."""
         if len(self.found) == len(self.files) or (len(self.used) == len(self.claims) and not again):
             return
-        names, files = defaultdict(list), defaultdict(list)
-        for name in self.claims:
-            names[(name_key or file_key)(self.plain[name])].append(name)
-        for file in self.files:
-            files[file_key(self.plain[file])].append(file)
-        for key, group in files.items():
-            claimants = names.get(key, []) if key else []
-            if not claimants or len({file.rpartition("/")[0] for file in group}) > 1:
+        wanted = {file_key(self.plain[file]) for file in self.files if file not in self.found} - {
+            ""
+        }
+        names = self._grouped(self.claims, name_key or file_key, wanted)
+        for key, group in self._grouped(self.files, file_key, names).items():
+            claimants = names[key]
+            if len({file.rpartition("/")[0] for file in group}) > 1:
                 continue
             places = list(dict.fromkeys(p for name in claimants for p in self.claims[name]))
             if len(places) > 1 and len({self.plain[name] for name in claimants}) > 1:

@@ -35,6 +35,8 @@ _MAX_EXPANSION = 2
 def read_xml(text: str, encoding: str) -> Table:
     if re.match(r"\s*(<!doctype html|<html)", text, re.IGNORECASE):
         raise UnreadableCatalogue("it is a web page; save its table as CSV or XLSX")
+    if re.search("<(Workbook|FMPXMLRESULT)\\b", text[:2000]):
+        raise UnreadableCatalogue("it is an Excel 2003 or FileMaker XML table; save it as XLSX")
     text = _SLIPS.sub(lambda slip: slip[1] or ("&amp;" if slip[2] else " "), text.lstrip())
     problems: list[Problem] = []
     try:

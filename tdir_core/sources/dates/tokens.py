@@ -159,10 +159,14 @@ _SHAPES: list[tuple[str, Callable[..., list[Token]]]] = [
 ]
 _PATTERNS = [(re.compile(pattern), build) for pattern, build in _SHAPES]
 
+_TIMESTAMP = r"20\d\d-\d\d-\d\dt[\d:.]+z"
 _GERMAN_THIRDS = {"a": "anfang ", "m": "mitte ", "e": "ende "}
 _Replacement = str | Callable[[re.Match[str]], str]
 _TIDYING: list[tuple[str, _Replacement]] = [
-    (r"[^\S\n]+", " "),
+    (r"\s+", " "),
+    # Repositories list the moment of the deposit among a record's dates.
+    (rf"[|;] ?{_TIMESTAMP}(?= ?(?:[|;]|$))", ""),
+    (rf"^{_TIMESTAMP} ?[|;]", ""),
     (  # the time of day
         r"(?:(?<=\d)t|(?<![\d:]))\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?![\d:])"
         r"(?: ?(?:[ap]\.?m\b\.?|uhr|z\b|utc|gmt))?(?: ?[+-](?:0\d|1[0-4]):?[03]0(?!\d))?",

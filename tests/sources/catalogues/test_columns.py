@@ -94,3 +94,10 @@ def test_overrides(read, dated):
 def test_restrictions(read, name, closed, open_):
     rows = read(f"file,{name}\n" + "".join(f"a.jpg,{value}\n" for value in closed + open_)).rows
     assert [row.restricted for row in rows] == [True] * len(closed) + [False] * len(open_)
+
+
+def test_letters_as_ids_qualify_no_date_and_a_lone_link_is_the_picture(dated):
+    assert dated("id,file,date\na,a.jpg,1920\nc,c.jpg,1921\n")[1] == ("c.jpg", "1921")
+    assert dated("url,year\nhttps://a.test/get?id=1,1920\n") == [
+        ("https://a.test/get?id=1", "1920")
+    ]
