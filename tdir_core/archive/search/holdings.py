@@ -1,50 +1,132 @@
 """Everything that searches read from an archive, kept until the archive changes."""
 
 import threading
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 
 from tdir_core.archive.dating import active_head
+from tdir_core.archive.search.curves import Outlines, read_curves
 from tdir_core.archive.search.facts import Facts
 from tdir_core.archive.search.vectors import Vectors
-from tdir_core.archive.store import Store, unpack
+from tdir_core.archive.store import Store
+from tdir_core.archive.vector_index.journal import changes_since
+from tdir_core.archive.vector_index.reading import VectorIndex
+from tdir_core.archive.vector_index.segments import entry_ids
 from tdir_core.arrays import Floats
+from tdir_core.model.head import Head
+
+IN_MEMORY = 100_000  # entries outside the index; more are read from the disk for every search
+
+_PAGE = 4096
+_SAMPLE = 1000
+
+Part = TypeVar("Part")
 
 
 class Holdings:
-    """The archive at one revision. Each part is read when it is first needed."""
+    """The archive at one revision.
+
+    Each part is made when it is first needed, from the latest that an earlier revision made.
+    """
 
     def __init__(self, store: Store, earlier: "Holdings | None" = None) -> None:
         self.store = store
         self.revision = store.revision()
         self.head = active_head(store)
-        self._vectors: Vectors | None = None
-        self._checked = False
-        self._reading = threading.Lock()
-        if earlier and earlier.head is self.head:
-            self._vectors = earlier._vectors
-
-    @cached_property
-    def facts(self) -> Facts:
-        return Facts.read(self.store)
+        self._parts: dict[str, Any] = {}
+        self._latest: dict[str, Any] = earlier._latest if earlier else {}
+        self._locks: dict[str, threading.Lock] = (
+            earlier._locks if earlier else defaultdict(threading.Lock)
+        )
 
     @property
-    def vectors(self) -> Vectors:
-        with self._reading:
-            if self._vectors is None or not (self._checked or self._vectors.is_current(self.store)):
-                self._vectors = Vectors.of(self.store.entries(), self.head)
-            self._checked = True
-            return self._vectors
+    def facts(self) -> Facts:
+        return self._part("facts", self._renew_facts)[1]
 
-    @cached_property
+    @property
     def curves(self) -> Floats:
         """[photographs, Y], from the pixels alone; flat for one that has no estimate yet."""
-        years = len(self.head.years)
-        curves = np.full((len(self.facts.ids), years), 1 / years, np.float32)
-        stored = self.store.db.execute(
-            "SELECT photograph_id, curve FROM estimates WHERE length(curve) = ?", (2 * years,)
-        ).fetchall()
-        present, rows = self.facts.find([row[0] for row in stored])
-        curves[rows] = unpack([row[1] for row in stored], years)[present]
-        return curves
+        return self._part("curves", lambda _: read_curves(self.store, self.facts.ids))
+
+    @property
+    def outlines(self) -> Outlines:
+        return self._part("outlines", self._renew_outlines)[1]
+
+    @property
+    def index(self) -> VectorIndex:
+        return self._part("index", self._renew_index)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether there is neither an index nor a need for one."""
+        return self._part("is_small", lambda _: self._is_small())
+
+    @property
+    def vectors(self) -> Vectors | None:
+        """The entries that the index lacks, if they fit in memory; with no index, all of them."""
+        kept = self._part("vectors", self._renew_vectors)
+        return kept[1] if kept else None
+
+    def unindexed(self) -> Iterator[Vectors]:
+        """The same, however many they are."""
+        if self.vectors:
+            yield self.vectors
+        else:
+            for ids in entry_ids(self.store, self.index.gaps, _PAGE):
+                yield Vectors.read(self.store, self.head, ids)
+
+    @property
+    def sample(self) -> Vectors:
+        """The entries of photographs from all over the archive."""
+        return self._part("sample", lambda _: self._read_sample())
+
+    def _part(self, name: str, renew: Callable[[Any], Part]) -> Part:
+        with self._locks[name]:
+            if name not in self._parts:
+                self._parts[name] = self._latest[name] = renew(self._latest.get(name))
+        part: Part = self._parts[name]
+        return part
+
+    def _renew_facts(self, latest: tuple[int | None, Facts] | None) -> tuple[int | None, Facts]:
+        changes = changes_since(self.store, latest[0] if latest else None)
+        if latest is None or changes.photograph_ids is None:
+            return changes.stamp, Facts.read(self.store)
+        if not len(changes.photograph_ids):  # still a copy: others take it for the revision
+            return changes.stamp, replace(latest[1])
+        return changes.stamp, latest[1].renewed(self.store, changes.photograph_ids)
+
+    def _renew_outlines(
+        self, latest: tuple[int | None, Outlines] | None
+    ) -> tuple[int | None, Outlines]:
+        changes = changes_since(self.store, latest[0] if latest else None)
+        if latest is None or changes.photograph_ids is None:
+            (last,) = self.store.db.execute("SELECT max(id) FROM photographs").fetchone()
+            return changes.stamp, Outlines.empty().renewed(self.store, np.arange((last or 0) + 1))
+        return changes.stamp, latest[1].renewed(self.store, changes.photograph_ids)
+
+    def _renew_index(self, latest: VectorIndex | None) -> VectorIndex:
+        if latest and latest.is_current(self.store, self.head):
+            return latest
+        return VectorIndex(self.store, self.head, latest)
+
+    def _is_small(self) -> bool:
+        count = "SELECT count(*) FROM entries"
+        return not self.index.listed and self.store.db.execute(count).fetchone()[0] <= IN_MEMORY
+
+    def _renew_vectors(self, latest: tuple[Head, Vectors] | None) -> tuple[Head, Vectors] | None:
+        ids = np.zeros(0, np.int64)
+        for page in entry_ids(self.store, self.index.gaps, IN_MEMORY + 1):
+            ids = np.concatenate([ids, page])
+            if len(ids) > IN_MEMORY:
+                return None
+        if latest and latest[0] is self.head:
+            return self.head, latest[1].renewed(self.store, self.head, ids)
+        return self.head, Vectors.read(self.store, self.head, ids)
+
+    def _read_sample(self) -> Vectors:
+        ids = self.facts.ids
+        return Vectors.of(self.store.entries(ids[:: len(ids) // _SAMPLE + 1]), self.head)

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from tdir_core.archive.dating import CIRCA_YEARS
-from tdir_core.archive.search.holdings import Holdings
+from tdir_core.archive.search.facts import Facts
 from tdir_core.arrays import Floats
-from tdir_core.model.composition import period_of_years, when_scores
+from tdir_core.model.composition import period_of_years
 from tdir_core.model.head import Head
 
 _HALF_FIT_YEARS = 2
@@ -18,7 +18,7 @@ _AXIS = np.arange(1000, date.today().year + 11)  # catalogues hold drawings too
 
 @dataclass(frozen=True)
 class Period:
-    """Years, and the same as a curve over the head's years. An example's curve has its own shape."""
+    """Years, and the same as a curve over the head's years. An example's has its own shape."""
 
     first: int
     last: int
@@ -29,18 +29,18 @@ class Period:
         return cls(first, last, period_of_years(head, first, last))
 
 
-def period_scores(holdings: Holdings, period: Period, *, by_looks: bool) -> Floats:
-    """[photographs]: by the date where there is one, else by appearance."""
-    looks = when_scores(period.curve, holdings.curves)
+def period_scores(period: Period, facts: Facts, looks: Floats, *, by_looks: bool) -> Floats:
+    """[photographs]: by the date where there is one, else by how well the `looks` fit."""
     if by_looks:
         return looks
-    facts = holdings.facts
-    slack = CIRCA_YEARS * facts.approximate
-    dated = _mean_fit(period, facts.year_from - slack, facts.year_to + slack)
+    dates, places = facts.distinct_dates
+    slack = CIRCA_YEARS * dates.approximate
+    dated = _mean_fit(period, dates.year_from - slack, dates.year_to + slack)
     # An estimate's range knows what its curve does not: "after 1945", or its folder's span.
-    reach = np.fmax(0, np.fmax(facts.year_from - period.last, period.first - facts.year_to))
-    estimated = np.minimum(looks, np.log(_fit(reach)))
-    return np.where(facts.known | facts.accepted, dated, estimated).astype(np.float32)
+    reach = np.fmax(0, np.fmax(dates.year_from - period.last, period.first - dates.year_to))
+    by_date = np.where(dates.known | dates.accepted, dated, np.log(_fit(reach)))
+    scores: Floats = by_date.astype(np.float32).take(places)
+    return np.where(facts.known | facts.accepted, scores, np.minimum(looks, scores))
 
 
 def _fit(years_away: Floats) -> Floats:

@@ -1,34 +1,24 @@
-"""A search ranks by what plus when. Both are log-probabilities, so their sum is a product."""
+"""Ranking exactly: every photograph of a small archive, and a shortlist of a large one's."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from tdir_core.archive.search.additive import additive_scores
+from tdir_core.archive.search.curves import read_curves
+from tdir_core.archive.search.facts import Facts
 from tdir_core.archive.search.holdings import Holdings
 from tdir_core.archive.search.intent import Intent
-from tdir_core.archive.search.periods import period_scores
 from tdir_core.archive.search.query import Query
+from tdir_core.archive.search.scoring import Ranked, Scoring, best_of_each
+from tdir_core.archive.search.shortlist import shortlist
 from tdir_core.archive.search.vectors import Vectors
-from tdir_core.arrays import Floats, Ints, Mask
-from tdir_core.model.composition import Subject, what_scores
+from tdir_core.arrays import Ints, Mask
+from tdir_core.model.head import Head
 
-_DETECTOR_DISAGREES = 1.5  # nats that an entry loses if the detector did not call it the category
-_CATALOGUE_HIT = 4.0  # nats for the catalogue's words, and up to half as much again by relevance
-_UNWANTED = 4.0  # nats for each standard deviation by which an unwanted thing stands out
-_WEAK_WHAT = -5.0
-_WEAK_WHEN = -5.0
-
-
-@dataclass(frozen=True)
-class Ranked:
-    """The best photographs first, each with the entry that matched."""
-
-    photograph_ids: Ints
-    entry_ids: Ints | None  # None where no subject was asked for
-    scores: Floats
-    weak: Mask
+_SPARE = 24  # photographs beyond those asked for, in the first round
+_LARGEST_ROUND = 4096
 
 
 def rank(
@@ -40,84 +30,53 @@ def rank(
     count: int,
 ) -> Ranked:
     """`allowed` has a place for each photograph of `holdings.facts`."""
-    facts = holdings.facts
-    if query.additive:
-        return _rank_by_sum(holdings, intent, allowed, count)
-    when = np.zeros(len(facts.ids), np.float32)
-    if intent.period:
-        when = period_scores(holdings, intent.period, by_looks=query.dates == "looks")
-    both = intent.subjects and intent.period
-    what_weight, when_weight = (2 - 2 * query.balance, 2 * query.balance) if both else (1, 1)
-
-    named = np.zeros(len(facts.ids), np.float32)
-    present, rows = facts.find(list(catalogue_hits))
-    named[rows] = _CATALOGUE_HIT * (1 + np.array(list(catalogue_hits.values()))[present] / 2)
-    if query.words and not intent.subjects:  # then the catalogue's words are all of the "what"
-        allowed = allowed & (named > 0)
-    prior = np.where(allowed, when_weight * when + named, -np.inf)
-
-    if not (intent.subjects or intent.unwanted):
-        rows = _best(prior, count)
-        return Ranked(facts.ids[rows], None, prior[rows], when[rows] < _WEAK_WHEN)
-
-    vectors = holdings.vectors
-    present, rows = facts.find(vectors.photograph_ids)
-    entries = np.flatnonzero(present)
-    what = _what(holdings, intent, vectors)[entries]
-    for subject in intent.unwanted:
-        prior -= _unwanted(subject, vectors, entries, rows, len(prior))
-    scores = what_weight * what + prior[rows]
-    best = _best_of_each(scores, rows, len(prior), count)
-    rows = rows[best]
-    weak = ((what[best] < _WEAK_WHAT) & (named[rows] == 0)) | (when[rows] < _WEAK_WHEN)
-    entry_ids = vectors.ids[entries[best]] if intent.subjects else None
-    return Ranked(facts.ids[rows], entry_ids, scores[best], weak)
-
-
-def _rank_by_sum(holdings: Holdings, intent: Intent, allowed: Mask, count: int) -> Ranked:
-    facts, vectors = holdings.facts, holdings.vectors
-    present, rows = facts.find(vectors.photograph_ids)
-    scores = np.where(
-        allowed[rows], additive_scores(holdings.head, intent, vectors)[present], -np.inf
+    head, facts = holdings.head, holdings.facts
+    vectors = (
+        holdings.vectors if holdings.is_small and (intent.subjects or intent.unwanted) else None
     )
-    best = _best_of_each(scores, rows, len(allowed), count)
+    if query.additive:
+        if vectors is None:
+            # No index can follow the paper's sum, so it reorders the best by appearance.
+            by_looks = Scoring(head, replace(query, dates="looks"), intent, {}, None)
+            rows, _ = shortlist(holdings, by_looks, allowed, count)
+            vectors = Vectors.of(holdings.store.entries(facts.ids[rows]), head)
+        return _rank_by_sum(head, intent, facts, allowed, vectors, count)
+    usual = (vectors or holdings.sample) if intent.unwanted else None
+    scoring = Scoring(head, query, intent, catalogue_hits, usual)
+    if holdings.is_small and (vectors or not scoring.needs_entries):
+        curves = holdings.curves if intent.period else None
+        return scoring.rank(facts, allowed, curves, vectors, count)
+    return _rank_shortlist(holdings, scoring, allowed, count)
+
+
+def rank_rows(holdings: Holdings, scoring: Scoring, rows: Ints, count: int) -> Ranked:
+    """Rank these rows of `holdings.facts` by what the database says of them now."""
+    store, facts = holdings.store, holdings.facts.take(np.sort(rows))
+    curves = read_curves(store, facts.ids) if scoring.intent.period else None
+    vectors = Vectors.of(store.entries(facts.ids), holdings.head) if scoring.needs_entries else None
+    return scoring.rank(facts, np.ones(len(rows), bool), curves, vectors, count)
+
+
+def _rank_shortlist(holdings: Holdings, scoring: Scoring, allowed: Mask, count: int) -> Ranked:
+    """Go down the list in growing rounds, until the rest promises less than has been found.
+
+    A promise may be too high: the entry is gone, the head is new, or an unwanted thing shows.
+    """
+    rows, promised = shortlist(holdings, scoring, allowed, count)
+    done = min(count + _SPARE, _LARGEST_ROUND)
+    ranked = rank_rows(holdings, scoring, rows[:done], count)
+    while done < len(rows) and (len(ranked.scores) < count or promised[done] > ranked.scores[-1]):
+        more = rows[done : done + min(done, _LARGEST_ROUND)]
+        ranked = ranked.merged(rank_rows(holdings, scoring, more, count), count)
+        done += len(more)
+    return ranked
+
+
+def _rank_by_sum(
+    head: Head, intent: Intent, facts: Facts, allowed: Mask, vectors: Vectors, count: int
+) -> Ranked:
+    present, rows = facts.find(vectors.photograph_ids)
+    scores = np.where(allowed[rows], additive_scores(head, intent, vectors)[present], -np.inf)
+    best = best_of_each(scores, rows, len(allowed), count)
     entry_ids = vectors.ids[present][best]
     return Ranked(facts.ids[rows[best]], entry_ids, scores[best], np.zeros(len(best), bool))
-
-
-def _what(holdings: Holdings, intent: Intent, vectors: Vectors) -> Floats:
-    what = np.zeros(len(vectors.ids), np.float32)
-    for subject in intent.subjects:
-        what += what_scores(subject, vectors.features, vectors.category_scores)
-    what /= max(len(intent.subjects), 1)
-    if intent.category:
-        asked = holdings.head.categories.index(intent.category)
-        what -= _DETECTOR_DISAGREES * (vectors.labels != asked)
-    return what
-
-
-def _unwanted(subject: Subject, vectors: Vectors, entries: Ints, rows: Ints, size: int) -> Floats:
-    """[photographs]: a penalty by each one's most telling entry, whichever entry matched."""
-    shown = np.full(size, -np.inf, np.float32)
-    scores = what_scores(subject, vectors.features, vectors.category_scores)
-    np.maximum.at(shown, rows, scores[entries])
-    seen = shown[np.isfinite(shown)]
-    if len(seen) < 2:
-        return np.zeros(size, np.float32)
-    return _UNWANTED * np.maximum(0, (shown - seen.mean()) / (seen.std() + 1e-6))
-
-
-def _best(scores: Floats, count: int) -> Ints:
-    """The places of the highest finite scores. Ties keep their order, so that pages agree."""
-    least = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
-    places = np.flatnonzero((scores >= least) & np.isfinite(scores))
-    return places[np.argsort(-scores[places], kind="stable")[:count]]
-
-
-def _best_of_each(scores: Floats, rows: Ints, size: int, count: int) -> Ints:
-    """The places of the best entries, one for each of the `count` best photographs."""
-    highest = np.full(size, -np.inf, scores.dtype)
-    np.maximum.at(highest, rows, scores)
-    winners = np.flatnonzero(scores == highest[rows])
-    winners = winners[np.unique(rows[winners], return_index=True)[1]]
-    return winners[_best(scores[winners], count)]

@@ -1,0 +1,129 @@
+"""Features, compressed twice by FAISS: coarsely to scan them all, and finely to score a few.
+
+Only this file touches FAISS, and `isolation` decides in which process.
+"""
+
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from tdir_core.arrays import Floats, Ints, Mask
+
+_MOST_CELLS = 256
+_ENTRIES_A_CELL = 200
+_TRAINING_ENTRIES = 8192
+_TRAINING_ROUNDS = 6
+_BATCH = 4096
+_DECODED_AT_ONCE = 64  # as floats, this many stay in the processor's cache
+
+
+def write_codes(path: Path, features: Floats) -> None:
+    """Index features [n, d]: one bit a dimension to scan, one byte a dimension to score."""
+    import faiss
+
+    size, dimensions = features.shape
+    cells = int(np.clip(size // _ENTRIES_A_CELL, 1, _MOST_CELLS))
+    width = next(width for width in (4, 3, 2, 1) if dimensions % width == 0)
+    recipe = f"IVF{cells},PQ{dimensions // width}x4fsr,Refine(SQ8)"
+    index = faiss.index_factory(dimensions, recipe, faiss.METRIC_INNER_PRODUCT)
+    coarse = faiss.downcast_index(index.base_index)
+    for clustering in (coarse.cp, coarse.pq.cp):
+        clustering.niter, clustering.min_points_per_centroid = _TRAINING_ROUNDS, 1
+    coarse.pq.cp.max_points_per_centroid = 64
+    index.train(features[np.random.default_rng(0).permutation(size)[:_TRAINING_ENTRIES]])
+    for start in range(0, size, _BATCH):
+        index.add(features[start : start + _BATCH])
+    # Python opens the file, because FAISS cannot spell every Windows path.
+    with path.open("wb") as file:
+        faiss.write_index(index, faiss.PyCallbackIOWriter(file.write))
+
+
+class Codes:
+    """Several files as one index, whose rows run on from each file into the next."""
+
+    def __init__(self, paths: tuple[Path, ...]) -> None:
+        self._files = [_mapped.get(path) or _File(path) for path in paths]
+        _mapped.update(zip(paths, self._files, strict=True))
+        self._starts = np.cumsum([0, *(len(file.cells) for file in self._files)])
+
+    def inner_products(self, rows: Ints, directions: Floats) -> Floats:
+        """[rows, m], all but exact, for rising `rows` and `directions` [d, m]."""
+        parts = zip(self._files, np.split(rows, rows.searchsorted(self._starts[1:-1])), strict=True)
+        return np.concatenate(
+            [
+                file.inner_products(part - start, directions)
+                for (file, part), start in zip(parts, self._starts, strict=False)
+            ]
+        )
+
+    def scan(
+        self, direction: Floats, allowed: Mask, sample: Ints, probed: float, returned: float
+    ) -> tuple[Ints, Floats]:
+        """Allowed rows that reach far in `direction`, and roughly how far.
+
+        Both cuts follow a sample of rows: the best cells are probed until they hold the share
+        `probed` of it, and rows are returned that reach as far as its best share `returned`.
+        """
+        reach = self.inner_products(sample, direction[:, None])
+        least = float(np.quantile(reach, 1 - returned))
+        cell_scores = [file.centroids @ direction for file in self._files]
+        parts = np.split(sample, sample.searchsorted(self._starts[1:-1]))
+        files = list(zip(self._files, self._starts, cell_scores, parts, strict=False))
+        of_sample = [scores[file.cells[part - start]] for file, start, scores, part in files]
+        least_cell = np.quantile(np.concatenate(of_sample), 1 - probed, method="lower")
+        rows, products = [], []
+        for file, start, scores, _ in files:
+            if probes := int((scores >= least_cell).sum()):
+                found = file.scan(direction, allowed[start:][: len(file.cells)], probes, least)
+                rows.append(found[0] + start)
+                products.append(found[1])
+        return np.concatenate(rows), np.concatenate(products)
+
+
+class _File:
+    """The fine codes, seven eighths of the file, stay on disk; FAISS copies the coarse ones."""
+
+    def __init__(self, path: Path) -> None:
+        import faiss
+
+        self._bytes = np.memmap(path, np.uint8, "r")
+        reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(self._bytes), self._bytes.size)
+        self._index = faiss.read_index(reader)
+        self._coarse = coarse = faiss.downcast_index(self._index.base_index)
+        fine = faiss.downcast_index(self._index.refine_index)
+        self._codes = faiss.rev_swig_ptr(fine.codes.data(), fine.codes.size()).reshape(-1, fine.d)
+        low, span = faiss.vector_to_array(fine.sq.trained).reshape(2, -1)
+        self._zero, self._step = low + span / 510, span / 255
+        self.centroids: Floats = coarse.quantizer.reconstruct_n(0, coarse.nlist)
+        self.cells = np.zeros(coarse.ntotal, np.int16)
+        for cell in range(coarse.nlist):
+            if size := coarse.invlists.list_size(cell):
+                self.cells[faiss.rev_swig_ptr(coarse.invlists.get_ids(cell), size)] = cell
+
+    def inner_products(self, rows: Ints, directions: Floats) -> Floats:
+        """Decoding is linear, so it is done to the directions; FAISS takes four times as long."""
+        scaled = self._step[:, None] * directions
+        products = np.empty((len(rows), directions.shape[1]), np.float32)
+        for start in range(0, len(rows), _DECODED_AT_ONCE):
+            part = slice(start, start + _DECODED_AT_ONCE)
+            products[part] = self._codes.take(rows[part], axis=0).astype(np.float32) @ scaled
+        return products + self._zero @ directions
+
+    def scan(
+        self, direction: Floats, allowed: Mask, probes: int, least: float
+    ) -> tuple[Ints, Floats]:
+        import faiss
+
+        selector = faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))
+        settings = faiss.SearchParametersIVF(nprobe=probes, sel=selector)
+        threads = faiss.omp_get_max_threads()
+        faiss.omp_set_num_threads(1)  # one query is one thread's work; the others would only spin
+        try:
+            _, products, rows = self._coarse.range_search(direction[None], least, params=settings)
+        finally:
+            faiss.omp_set_num_threads(threads)
+        return rows, products
+
+
+_mapped: WeakValueDictionary[Path, _File] = WeakValueDictionary()
