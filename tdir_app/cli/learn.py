@@ -51,4 +51,7 @@ def _describe(report: LearningReport) -> str:
         for name, each in (rows | {"All": report.scores}).items()
     )
     heading = "        Photographs  Error  Within 5 years  In the 80% range"
-    return "\n".join([str(report), "`tdir learn --undo` goes back.", "", heading, *table])
+    lines = [str(report), "`tdir learn --undo` goes back.", "", heading, *table]
+    if best := [each.category for each in report.witnesses[:5] if each.error < each.guess_error]:
+        lines.append(f"\nThe objects that tell the date best: {', '.join(best)}.")
+    return "\n".join(lines)

@@ -121,26 +121,11 @@ def undo_learning(store: Store, progress: Progress = silent) -> str:
         db.execute("DELETE FROM heads WHERE id = ?", (store.get("head"),))
         store.set("head", stored["replaced"])
         # Under an earlier learned head they stay: they too come from models blind to their dates.
-        if learning_report(store) is None:
+        if "error_after" not in _stored_report(store):
             db.execute("UPDATE estimates SET held_out_curve = NULL")
         store.set("first_learning_past", True)
         refresh_estimates(store, progress=progress)
     return active_head(store).name
-
-
-def learning_report(store: Store) -> LearningReport | None:
-    """How the active head measured when it was learned; None if it was not learned here."""
-    stored = _stored_report(store)
-    if "error_after" not in stored:
-        return None
-    plain = ("head", "kept", "dated", "objects", "error_before", "error_after")
-    return LearningReport(
-        **{name: stored[name] for name in plain},
-        scores=DatingScores(**stored["scores"]),
-        by_decade={decade: DatingScores(**each) for decade, each in stored["by_decade"].items()},
-        calibration=[Coverage(**each) for each in stored["calibration"]],
-        witnesses=[Witness(**each) for each in stored["witnesses"]],
-    )
 
 
 def _held_out_years(store: Store, head: Head, samples: Samples) -> Floats:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
+from torch.optim.adamw import adamw
 
 from tdir_core.arrays import Floats, unit
 from tdir_core.model.loss import Side, TdirLoss
@@ -19,7 +20,7 @@ from tdir_core.model.variants import FULL, Variant
 from tdir_core.progress import Progress, silent
 
 _PAIRS_A_STEP = 128
-_FEWEST_STEPS, _MOST_STEPS = 100, 500
+_FEWEST_STEPS, _MOST_STEPS = 30, 400
 _LEARNING_RATE = 3e-3
 _WEIGHT_DECAY = 0.05
 _DROPOUT = 0.2
@@ -85,18 +86,30 @@ def _optimise(
     )
     features, periods = (torch.from_numpy(each).float() for each in (inputs, entries.periods))
     categories = torch.from_numpy(entries.categories)
-    parameters = [*layer.parameters(), *loss.parameters()]
-    optimiser = torch.optim.AdamW(parameters, weight_decay=_WEIGHT_DECAY, fused=True)
+    optimiser = _AdamW([*layer.parameters(), *loss.parameters()])
     for step, batch in enumerate(torch.from_numpy(pairs).split(_PAIRS_A_STEP)):
-        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1 - step / steps)
         a, b = (
             Side(layer(nn.functional.dropout(features[rows], _DROPOUT)), periods[rows])
             for rows in batch.T
         )
-        optimiser.zero_grad()
-        loss(a, b, categories[batch[:, 0]]).backward()
-        optimiser.step()
+        optimiser.step(loss(a, b, categories[batch[:, 0]]), _LEARNING_RATE * (1 - step / steps))
         progress("Training the proxies", step + 1, steps)
+
+
+class _AdamW:
+    """torch.optim.AdamW's own step. The class imports the compiler, which outlasts the training."""
+
+    def __init__(self, parameters: list[Tensor]) -> None:
+        self._parameters = parameters
+        self._moments = [[torch.zeros_like(each) for each in parameters] for _ in range(2)]
+        self._steps = [torch.zeros(()) for _ in parameters]
+
+    def step(self, loss: Tensor, rate: float) -> None:
+        slopes = list(torch.autograd.grad(loss, self._parameters, materialize_grads=True))
+        settings = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False}
+        with torch.no_grad():
+            state = (self._parameters, slopes, *self._moments, [], self._steps)
+            adamw(*state, lr=rate, weight_decay=_WEIGHT_DECAY, fused=True, **settings)
 
 
 def _components(vectors: Floats, count: int) -> tuple[Floats, Floats]:

@@ -1,0 +1,88 @@
+"""tdir evaluate: how well dating and search do on an archive's own dated photographs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from tdir_app.cli._options import archive_option, device_option, emit, json_option, progress_bars
+
+if TYPE_CHECKING:
+    from tdir_core.archive.evaluating import Evaluation
+
+
+@click.command()
+@archive_option
+@click.option(
+    "--to",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="evaluation.html",
+    show_default=True,
+    help="The report. The same figures go beside it as .json.",
+)
+@click.option("--years", metavar="FIRST-LAST", help="Search only among photographs of these years.")
+@click.option("--seeds", type=click.IntRange(1), default=3, show_default=True)
+@click.option(
+    "--timelines/--no-timelines",
+    default=True,
+    help="Compare the dating methods and prompts that need no training. Slow the first time.",
+)
+@device_option
+@json_option
+def command(
+    archive: Path | None,
+    to: Path,
+    years: str | None,
+    seeds: int,
+    timelines: bool,
+    device: str,
+    as_json: bool,
+) -> None:
+    """Measure dating and composed search on held-out photographs, beside the paper's baselines.
+
+    It trains several heads of its own, which takes minutes, and changes nothing in the archive.
+
+    \b
+    Example:
+      tdir evaluate --archive my-archive --years 1930-1999 --to report.html
+    """
+    from tdir_app.report.writing import write_report
+    from tdir_core.archive.demo import open_store
+    from tdir_core.archive.evaluating import evaluate
+    from tdir_core.model.periods import read_span
+
+    # Said now, not after the minutes of work.
+    if to.suffix.lower() not in (".html", ".htm") or not to.parent.is_dir():
+        raise click.UsageError(f"--to must be an .html file in a folder that exists, not {to}.")
+    span = read_span(years) if years else None
+    with open_store(archive) as store, progress_bars() as progress:
+        evaluation = evaluate(
+            store, years=span, seeds=seeds, timelines=timelines, device=device, progress=progress
+        )
+    write_report(evaluation, to)
+    emit(asdict(evaluation), "\n".join([*_lines(evaluation), f"\nThe report is {to}."]), as_json)
+
+
+def _lines(evaluation: Evaluation) -> Iterator[str]:
+    from tdir_core.evaluation.gallery import MODES
+
+    yield f"{'Dating':<48}{'Error':>8}{'Within 5 years':>16}{'In the 80% range':>18}"
+    rows = {footing.gallery: footing.scores for footing in evaluation.dating.footings}
+    if evaluation.dating.left_out:
+        rows["unseen collections, each counting equally"] = evaluation.dating.left_out
+    for name, each in rows.items():
+        yield f"  {name:<46}{each.error:>8.1f}{each.within_5:>16.0%}{each.coverage:>18.0%}"
+
+    tables: dict[str, dict[str, str]] = {}
+    for row in evaluation.search.precision if evaluation.search else []:
+        table = tables.setdefault(row.gallery, {})
+        table[row.method] = f"{table.get(row.method, '')}{row.joint.mean:>15.2f}"
+    for gallery, table in tables.items():
+        heading = f"Joint precision at 10, {gallery}"
+        yield f"\n{heading:<45}" + "".join(f"{mode:>15}" for mode in MODES)
+        yield from (f"  {method:<43}{cells}" for method, cells in table.items())
+    yield from (f"\n{note}" for note in evaluation.notes)

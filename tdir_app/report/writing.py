@@ -1,0 +1,39 @@
+"""Fill the report's template, and write it."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import jinja2
+from plotly.offline import get_plotlyjs
+
+from tdir_app.report import figures
+from tdir_core.archive.evaluating import Evaluation
+from tdir_core.errors import TdirError
+from tdir_core.evaluation.gallery import FEWEST_ANSWERS, MODES
+from tdir_core.evaluation.search_study import DEFAULT
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent, encoding="utf-8"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def write_report(evaluation: Evaluation, file: Path) -> None:
+    """Write the HTML to `file`, and the same figures as JSON beside it."""
+    page = _TEMPLATES.get_template("report.html").render(
+        evaluation=evaluation,
+        figures=figures,
+        modes=MODES,
+        default=DEFAULT,
+        fewest_answers=FEWEST_ANSWERS,
+        plotly=get_plotlyjs(),
+    )
+    try:
+        file.write_text(page, "utf-8")
+        file.with_suffix(".json").write_text(json.dumps(asdict(evaluation), indent=1), "utf-8")
+    except OSError as error:
+        raise TdirError(f"Cannot write {error.filename or file}: {error.strerror}.") from error

@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+
+from tdir_core.arrays import unit
+from tdir_core.evaluation.dating import score_dating
+from tests.model.world import PICTURE, make_samples
+
+
+@pytest.fixture(scope="module")
+def calibrated(start):
+    seen = make_samples(600)
+    return start.text_dater.calibrated(seen.photographs, seen.years, seen.collection_numbers)
+
+
+def test_calibration_mends_the_ranges_and_moves_no_year(start, calibrated):
+    unseen = make_samples(600, seed=1)
+    before, after = (
+        score_dating(dater.curves(unseen.photographs), unseen.years)
+        for dater in (start.text_dater, calibrated)
+    )
+    assert after.error == pytest.approx(before.error)
+    assert abs(after.coverage - 0.8) < 0.06 < abs(before.coverage - 0.8)
+
+
+def test_a_picture_unlike_any_seen_gets_a_wider_range(calibrated):
+    usual = make_samples(50, seed=2)
+    strange = usual.photographs.copy()
+    strange[:, PICTURE] *= -1  # an axis that the timeline does not read
+    widths = [
+        score_dating(calibrated.curves(unit(each)), usual.years).width
+        for each in (usual.photographs, strange)
+    ]
+    assert np.divide(*widths) < 0.7
