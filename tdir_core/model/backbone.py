@@ -31,6 +31,7 @@ from tdir_core.vision.encoder import EncoderId
 log = logging.getLogger(__name__)
 
 _LEARNING_RATE = 1e-4
+_GAIN = 16  # the learning rate suits features of about a backbone's own length, not of length 1
 _HELD_OUT_SHARE = 0.1
 _MOST_MEASURED = 5000
 _SAVE_SECONDS = 300
@@ -73,8 +74,12 @@ class Network(nn.Module):
         self.backbone = backbone.network
         self.projection = nn.Linear(backbone.dimensions, DIMENSIONS)
         self.loss = TdirLoss(categories, len(PERIODS))
-        # Unit features are small. At this length embeddings start about as long as the proxies.
-        self.gain = (3 * backbone.dimensions / DIMENSIONS) ** 0.5
+        # Embeddings start about as long as the proxies.
+        nn.init.normal_(self.projection.weight, std=1 / (_GAIN * DIMENSIONS**0.5))
+        nn.init.zeros_(self.projection.bias)
+        # From a random start they grow too slowly at this learning rate, and meanwhile the swap
+        # term rewards the backbone for hiding the period.
+        self.loss.displacements.data = 4 * self.loss.period_proxies.data
         preprocessing = backbone.preprocessing
         self.register_buffer("levels", torch.tensor([preprocessing.mean, preprocessing.std]))
 
@@ -88,7 +93,7 @@ class Network(nn.Module):
 
     def forward(self, pixels: Tensor, periods: Tensor, categories: Tensor) -> Tensor:
         """The loss of n pairs, from pixels [2n, ...] and periods [2n, P] that alternate a and b."""
-        embeddings = self.projection(self.gain * self.features(pixels))
+        embeddings = self.projection(_GAIN * self.features(pixels))
         a, b = (Side(embeddings[side::2], periods[side::2]) for side in (0, 1))
         return self.loss(a, b, categories)
 
@@ -248,10 +253,8 @@ def _space(network: Network, crops: Crops, trained: Ints, some: Ints, features: 
         parameter.detach().cpu().numpy()
         for parameter in (layer.weight, layer.bias, loss.category_proxies, loss.period_proxies)
     )
-    own = network.gain * weight.T
+    own = _GAIN * weight.T
     residuals = features @ own + bias - category_proxies[crops.categories[some]]
-    centre, periods = features.mean(axis=0), crops.soft_periods(some)
-    drifts = periods.T @ (features - centre) / np.sqrt(periods.sum(axis=0) + 1e-9)[:, None]
     return Space(
         projection=np.concatenate([own, np.zeros_like(own)]),  # the paper sees a crop alone
         offset=bias,
@@ -260,9 +263,18 @@ def _space(network: Network, crops: Crops, trained: Ints, some: Ints, features: 
         residual_length=float(np.linalg.norm(residuals, axis=1).mean()),
         paces=np.ones(len(crops.names), np.float32),
         objects_seen=np.bincount(crops.categories[trained], minlength=len(crops.names)),
-        centre=centre,
-        period_axes=main_axes(drifts, 4),
+        centre=features.mean(axis=0),
+        period_axes=_period_axes(features, crops.categories[some], crops.soft_periods(some)),
     )
+
+
+def _period_axes(features: Floats, categories: Ints, periods: Floats) -> Floats:
+    """Where features move with the period. A trained backbone gives each category its own way."""
+    drifts = []
+    for members in (categories == category for category in np.unique(categories)):
+        sums = periods[members].T @ (features[members] - features[members].mean(axis=0))
+        drifts.append(sums / np.sqrt(periods[members].sum(axis=0) + 1e-9)[:, None])
+    return main_axes(np.concatenate(drifts), 8)
 
 
 def _score(head: Head, crops: Crops, trained: Ints, rows: Ints, features: Floats) -> Scores:

@@ -17,7 +17,7 @@ from tdir_core.vision.categories import read_categories
 from tdir_core.vision.converted import converted_file
 from tdir_core.vision.devices import check_device
 from tdir_core.vision.towers import Lazy
-from tdir_core.vision.weights import model_folder
+from tdir_core.vision.weights import ModelUnavailable, model_folder, read_settings
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -62,43 +62,55 @@ class Detector:
         categories: Sequence[str],
         device: str,
         selection: Selection,
-        model: tuple[str, str] = DETECTOR,
+        model: tuple[str, str],
     ) -> None:
         if not categories:
             raise TdirError("The detector needs at least one category to look for.")
         check_device(device)
         self.categories = tuple(categories)
         self.selection = selection
-        folder = Lazy(lambda: model_folder(*model))
-        self._queries = Lazy(lambda: category_vectors(folder(), (*self.categories, *_NOT_OBJECTS)))
+        folder = Lazy(lambda: _find_folder(*model))
+        self._queries = Lazy(lambda: category_vectors(folder(), self.categories))
         self._tower = Lazy(lambda: runtimes.detector_tower(folder(), device))
 
     def detect(self, images: Sequence[Image]) -> list[list[Detection]]:
         """Each picture's objects, the most confident first. Pass several to use every core."""
         if not images:
             return []
-        proposals = self._tower()(images)
-        return [self.select(*pair) for pair in zip(proposals, images, strict=True)]
+        queries, found = self._queries(), []
+        for proposals, image in zip(self._tower()(images), images, strict=True):
+            # Not `@`: BLAS would wake threads of its own, to spin beside the inference threads.
+            logits = np.einsum("pd,cd->pc", proposals[:, :-5], queries) + proposals[:, -5:-4]
+            boxes = proposals[:, -4:]
+            found.append(select_objects(logits, boxes, self.categories, image.size, self.selection))
+        return found
 
-    def select(self, proposals: Floats, image: Image) -> list[Detection]:
-        """The objects among one picture's proposals [patches, d + 5]."""
-        # Not `@`: BLAS would wake threads of its own, which then spin beside the inference threads.
-        logits = np.einsum("pd,cd->pc", proposals[:, :-5], self._queries()) + proposals[:, -5:-4]
-        confidences = (1 + np.tanh(logits.max(axis=1) / 2)) / 2
-        centres, sizes = proposals[:, -4:-2], proposals[:, -2:]
-        edges = np.hstack([centres - sizes / 2, centres + sizes / 2]).clip(0, 1)
-        found = [
-            Detection(
-                self.categories[logits[patch].argmax()],
-                float(confidences[patch]),
-                Box(*(round(float(edge), 4) for edge in edges[patch])),
-            )
-            for patch in np.flatnonzero(confidences >= self.selection.threshold)
-            if logits[patch].argmax() < len(self.categories)
-        ]
-        smallest = self.selection.min_crop_pixels / (image.width * image.height)
-        sized = [each for each in found if smallest < each.box.area < _WHOLE_PICTURE]
-        return most_varied(without_duplicates(sized), self.selection.max_objects)
+
+def select_objects(
+    logits: Floats,
+    boxes: Floats,
+    categories: Sequence[str],
+    size: tuple[int, int],
+    selection: Selection,
+) -> list[Detection]:
+    """One picture's objects, from `logits` [patches, categories and more] and `boxes` [patches, 4].
+
+    A patch that fits one of the further columns best is no object.
+    """
+    best, confidences = logits.argmax(axis=1), (1 + np.tanh(logits.max(axis=1) / 2)) / 2
+    centres, sides = boxes[:, :2], boxes[:, 2:]
+    edges = np.hstack([centres - sides / 2, centres + sides / 2]).clip(0, 1)
+    found = [
+        Detection(
+            categories[best[patch]],
+            float(confidences[patch]),
+            Box(*(round(float(edge), 4) for edge in edges[patch])),
+        )
+        for patch in np.flatnonzero((confidences >= selection.threshold) & (best < len(categories)))
+    ]
+    smallest = selection.min_crop_pixels / (size[0] * size[1])
+    sized = [each for each in found if smallest < each.box.area < _WHOLE_PICTURE]
+    return most_varied(without_duplicates(sized), selection.max_objects)
 
 
 def load_detector(
@@ -111,20 +123,30 @@ def load_detector(
 ) -> Detector:
     """A detector for `categories`, by default the built-in list. It loads at its first use."""
     selection = Selection(threshold, min_crop_pixels, max_objects)
-    return Detector(read_categories() if categories is None else categories, device, selection)
+    return Detector(
+        read_categories() if categories is None else categories, device, selection, DETECTOR
+    )
 
 
 def category_vectors(folder: Path, categories: Sequence[str]) -> Floats:
-    """[categories, d], kept on disk so that the detector's text tower runs once for a list."""
-    texts = [prompt.format(category) for category in categories for prompt in _PROMPTS]
+    """A vector for each category, then for what is no object. A list is encoded only once."""
+    names = (*categories, *(name for name in _NOT_OBJECTS if name not in categories))
+    texts = [prompt.format(name) for name in names for prompt in _PROMPTS]
 
     def write(file: Path) -> None:
         from tdir_core.vision.torch_runtime import detector_queries
 
-        vectors = unit(detector_queries(folder, texts)).reshape(len(categories), len(_PROMPTS), -1)
+        vectors = unit(detector_queries(folder, texts)).reshape(len(names), len(_PROMPTS), -1)
         with file.open("wb") as stream:
             np.save(stream, unit(vectors.mean(axis=1)))
 
     digest = hashlib.sha256("\n".join(texts).encode()).hexdigest()[:12]
     vectors: Floats = np.load(converted_file(folder, f"categories-{digest}.npy", write))
     return vectors
+
+
+def _find_folder(name: str, revision: str) -> Path:
+    folder = model_folder(name, revision)
+    if (kind := read_settings(folder).get("model_type")) != "owlvit":
+        raise ModelUnavailable(f"{name} cannot be the detector: its type is {kind}, not owlvit.")
+    return folder

@@ -22,10 +22,6 @@ from tdir_core.vision.weights import ModelUnavailable, read_settings
 
 log = logging.getLogger(__name__)
 
-_CLASSES = {
-    "siglip": ("SiglipVisionModel", "SiglipTextModel"),
-    "clip": ("CLIPVisionModelWithProjection", "CLIPTextModelWithProjection"),
-}
 # A generous guess at a base-sized model's working memory; running out corrects it.
 _BYTES_A_PIXEL = 600
 # Transformers' lazy imports and weight loading are not safe from two threads at once.
@@ -100,7 +96,7 @@ def run_on_pictures(
 
 def picture_tower(folder: Path, device: str) -> PictureTower:
     """Pictures to vectors [n, d], for SigLIP or CLIP."""
-    model = _load(_CLASSES[read_settings(folder)["model_type"]][0], folder)
+    model = _load_tower(folder, "Vision")
     return run_on_pictures(
         model, lambda pixels: _pooled(model(pixels)), Preprocessing.of_model(folder), device
     )
@@ -108,7 +104,7 @@ def picture_tower(folder: Path, device: str) -> PictureTower:
 
 def text_tower(folder: Path, device: str) -> TextTower:
     """Texts to vectors [n, d]. Always float32: neighbouring years differ by very little."""
-    model = _load(_CLASSES[read_settings(folder)["model_type"]][1], folder).to(device)
+    model = _load_tower(folder, "Text").to(device)
     tokenise = _tokeniser(folder, model.config.max_position_embeddings)
     batches = Batches(lambda tokens: _pooled(model(tokens)), device, 64)
     return lambda texts: batches(tokenise(texts))
@@ -173,7 +169,16 @@ def _tokeniser(folder: Path, length: int) -> Callable[[Sequence[str]], torch.Ten
     return tokenise
 
 
-def _load(class_name: str, folder: Path) -> Any:
+def _load_tower(folder: Path, tower: str) -> Any:
+    settings = read_settings(folder)
+    if settings["model_type"] == "siglip":
+        return _load(f"Siglip{tower}Model", folder)
+    # A tower's own settings may not repeat the size of the shared space.
+    width = settings.get("projection_dim", 512)
+    return _load(f"CLIP{tower}ModelWithProjection", folder, projection_dim=width)
+
+
+def _load(class_name: str, folder: Path, **overrides: Any) -> Any:
     with _loading:
         import transformers
         from safetensors import SafetensorError
@@ -183,7 +188,11 @@ def _load(class_name: str, folder: Path) -> Any:
         transformers.logging.disable_progress_bar()
         try:
             model, report = getattr(transformers, class_name).from_pretrained(
-                folder, use_safetensors=True, dtype=torch.float32, output_loading_info=True
+                folder,
+                use_safetensors=True,
+                dtype=torch.float32,
+                output_loading_info=True,
+                **overrides,
             )
         except (OSError, RuntimeError, SafetensorError) as error:
             raise ModelUnavailable(f"The model in {folder} cannot be loaded: {error}") from error

@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from tdir_core.errors import TdirError
+from tdir_core.vision import torch_runtime
+from tdir_core.vision.detector import Box, Detector, Selection, load_detector, select_objects
+from tests.vision.tiny_models import normalised, tokens
+
+
+def selected(*patches, size=(100, 100), **settings):
+    """Each patch is (logit of car, of tram, of no object, centre x, centre y, width, height)."""
+    rows = np.array(patches, float)
+    return select_objects(rows[:, :3], rows[:, 3:], ("car", "tram"), size, Selection(**settings))
+
+
+def test_a_proposal_becomes_a_box_inside_the_picture():
+    (found,) = selected((-3, 0, -3, 0.9, 0.5, 0.4, 0.5))
+    assert (found.category, found.confidence, found.box) == ("tram", 0.5, Box(0.7, 0.25, 1, 0.75))
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        pytest.param((-3, -4, -5, 0.5, 0.5, 0.5, 0.5), id="unsure"),
+        pytest.param((1, 0, 2, 0.5, 0.5, 0.5, 0.5), id="the print itself"),
+        pytest.param((1, 0, 0, 0.5, 0.5, 0.2, 0.2), id="tiny"),
+        pytest.param((1, 0, 0, 0.5, 0.5, 0.99, 0.99), id="the whole picture"),
+    ],
+)
+def test_some_proposals_are_no_object(patch):
+    assert selected(patch) == []
+
+
+def test_the_smallest_crop_is_counted_in_pixels():
+    small = (1, 0, 0, 0.5, 0.5, 0.2, 0.2)
+    assert selected(small, size=(200, 200))
+    assert selected(small, min_crop_pixels=300)
+    assert not selected(small, size=(200, 200), min_crop_pixels=10_000)
+
+
+def test_proposals_are_the_models_own(owlvit, pictures):
+    with torch.no_grad():
+        expected = owlvit.model(tokens("a car").repeat(3, 1), normalised(pictures))
+    proposals = torch_runtime.detector_tower(owlvit.folder, "cpu")(pictures)
+    query = torch_runtime.detector_queries(owlvit.folder, ["a car"])[0]
+    logits = proposals[..., :-5] @ query / np.linalg.norm(query) + proposals[..., -5]
+    np.testing.assert_allclose(logits, expected.logits[..., 0], atol=1e-4)
+    np.testing.assert_allclose(proposals[..., -4:], expected.pred_boxes, atol=1e-4)
+
+
+def test_a_list_of_categories_is_encoded_once(owlvit, pictures, cache, monkeypatch, caplog):
+    def detect():
+        selection = Selection(min_crop_pixels=0)
+        return Detector(["car", "tram"], "cpu", selection, (str(owlvit.folder), "")).detect(
+            pictures
+        )
+
+    first = detect()
+    monkeypatch.delattr(torch_runtime, "detector_queries")
+    assert detect() == first
+    assert len(first) == len(pictures)
+    assert "cannot be used" not in caplog.text
+
+
+def test_an_encoder_is_refused_as_the_detector(siglip, pictures, cache):
+    with pytest.raises(TdirError, match="cannot be the detector"):
+        Detector(["car"], "cpu", Selection(), (str(siglip.folder), "")).detect(pictures)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"threshold": 1}, {"min_crop_pixels": -1}, {"max_objects": 0}, {"categories": []}]
+)
+def test_senseless_settings_are_refused(settings):
+    with pytest.raises(TdirError):
+        load_detector(**settings)
+
+
+def test_the_default_detector_finds_a_building_and_nothing_on_a_blank_card(shared):
+    detector = load_detector(device="cpu")
+    photograph = Image.open(shared / "photos" / "idaho" / "cities64.jpg").convert("RGB")
+    in_street, on_card = detector.detect([photograph, Image.new("RGB", (400, 300), "ivory")])
+    assert in_street[0].category == "building"
+    assert in_street[0].box.overlap(Box(0.23, 0.03, 0.83, 0.78)) > 0.6
+    assert on_card == []

@@ -1,0 +1,63 @@
+import json
+import shutil
+
+import huggingface_hub
+import pytest
+from click.testing import CliRunner
+
+from tdir_app.cli.models import command
+from tdir_core.vision import detector
+from tdir_core.vision.weights import ModelUnavailable, model_folder
+
+REVISION = "a" * 40
+
+
+@pytest.fixture
+def downloads(tmp_path, monkeypatch):
+    """Puts a model in an otherwise empty download cache, on a computer with no network."""
+
+    def no_network(*arguments, **options):
+        raise ConnectionError("no route to host")
+
+    def add(name, saved):
+        repository = tmp_path / "hub" / f"models--{name.replace('/', '--')}"
+        return shutil.copytree(saved.folder, repository / "snapshots" / REVISION)
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", no_network)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.delenv("TDIR_MODELS", raising=False)
+    return add
+
+
+def test_a_downloaded_model_needs_no_network(downloads, siglip):
+    folder = downloads("some/encoder", siglip)
+    assert model_folder("some/encoder", REVISION) == folder
+
+
+def test_an_interrupted_download_is_tried_again_and_its_failure_explained(downloads, siglip):
+    (downloads("some/encoder", siglip) / "tokenizer.json").unlink()
+    with pytest.raises(ModelUnavailable, match=r"some/encoder.*no route.*tdir models --to"):
+        model_folder("some/encoder", REVISION)
+
+
+def test_a_missing_folder_is_not_sought_on_the_network(downloads, tmp_path):
+    with pytest.raises(ModelUnavailable, match="does not exist"):
+        model_folder(str(tmp_path / "gone"), "")
+
+
+def test_models_are_carried_to_a_computer_with_no_network(
+    downloads, siglip, owlvit, tmp_path, cache, monkeypatch
+):
+    downloads("some/encoder", siglip)
+    downloads("some/detector", owlvit)
+    monkeypatch.setattr(detector, "DETECTOR", ("some/detector", REVISION))
+    arguments = ["--encoder", f"some/encoder@{REVISION}", "--device", "cpu", "--json"]
+    assert CliRunner().invoke(command, [*arguments, "--to", str(tmp_path / "stick")]).exit_code == 0
+
+    shutil.rmtree(tmp_path / "hub")
+    monkeypatch.setenv("TDIR_MODELS", str((tmp_path / "stick").rename(tmp_path / "copied")))
+    result = CliRunner().invoke(command, arguments, catch_exceptions=False)
+    assert ["copied" in model["folder"] for model in json.loads(result.stdout)] == [True, True]
+    assert len(list(cache.rglob("*.onnx"))) == 3
+    with pytest.raises(ModelUnavailable):
+        model_folder("some/encoder", "b" * 40)

@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+
+from tdir_core.vision.tuned.graph import Graph
+from tdir_core.vision.tuned.quantisation import product_in_8_bits
+from tdir_core.vision.tuned.sessions import Sessions
+
+
+def errors(x, weights, after_gelu=False):
+    """Each token's error, relative to its exact product."""
+    graph = Graph()
+    output = product_in_8_bits(graph, graph.input("x", np.float32, x.shape), weights, after_gelu)
+    found = Sessions(graph.serialise(output)).run([x], lambda x: {"x": x.astype(np.float32)})[0]
+    return np.linalg.norm(found - x @ weights, axis=1) / np.linalg.norm(x @ weights, axis=1)
+
+
+@pytest.mark.parametrize("after_gelu", [False, True])
+def test_one_huge_token_does_not_wipe_out_the_others(after_gelu):
+    random = np.random.default_rng(0)
+    x = random.standard_normal((8, 256))
+    if after_gelu:
+        x = x / (1 + np.exp(-1.702 * x))
+    x[0, 5] = 1600
+    assert errors(x, random.standard_normal((256, 64)), after_gelu).max() < 0.03
+
+
+def test_the_largest_products_do_not_saturate():
+    assert errors(np.array([[1.0], [-1.0]]) * np.ones(64), np.ones((64, 16))).max() < 0.01
+
+
+def test_zero_weights_are_not_divided_by():
+    assert errors(np.ones((1, 4)), np.array([[0.0, 1.0]] * 4)).max() < 0.01
