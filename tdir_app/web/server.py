@@ -3,9 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from importlib import import_module
 from importlib.metadata import version
-from importlib.util import find_spec
 from pathlib import Path
 
 from fastapi import FastAPI, Request
@@ -13,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.routing import Mount
 
-from tdir_app.api import exporting, records, searching, shapes
+from tdir_app.api import editing, exporting, records, searching, shapes
 from tdir_app.page.blocks import mount_page
 from tdir_app.web import guards, pictures, uploads
 from tdir_app.web.accounts import Accounts
@@ -47,7 +45,7 @@ def create_app(settings: Settings) -> FastAPI:
     """On loopback the editor's site; elsewhere the visitors', with the editors' under /edit/."""
     uploads.uploads_folder()
     library = Library(settings.archive, settings.device)
-    _check_fields(library, settings.public_fields)
+    library.archive(library.first.key).check_columns(settings.public_fields)
     editors, visitors = Desk(library, True), Desk(library, False, settings.public_fields)
     if settings.public:
         sites = {"": _site(visitors)}
@@ -87,10 +85,8 @@ def _site(desk: Desk, accounts: Accounts | None = None, *, sign_in: str = "") ->
         exception_handlers={TdirError: _refuse, RequestValidationError: _refuse_parameters},
     )
     app.get("/health", tags=["server"])(health)
-    for module in (searching, records, pictures, exporting):
+    for module in (searching, records, pictures, exporting, editing):
         app.include_router(module.routes(desk))
-    if desk.editor and find_spec("tdir_app.api.editing"):
-        app.include_router(import_module("tdir_app.api.editing").routes(desk))
     largest = uploads.EDITORS_PICTURE_BYTES if desk.editor else uploads.VISITORS_REQUEST_BYTES
     mount_page(app, desk, max_file_size=largest, sign_in=sign_in)
     gradio = app.routes[-1]
@@ -123,12 +119,3 @@ async def _refuse_parameters(request: Request, error: RequestValidationError) ->
         f"{' '.join(map(str, fault['loc']))}: {fault['msg']}." for fault in error.errors()[:5]
     )
     return guards.refusal(422, " ".join(faults))
-
-
-def _check_fields(library: Library, fields: tuple[str, ...]) -> None:
-    columns = library.archive(library.first.key).columns() if fields else []
-    if unknown := [name for name in fields if name not in columns]:
-        raise TdirError(
-            f"The catalogue has no column “{unknown[0]}” to show to visitors. "
-            f"It has: {', '.join(columns) or 'none'}."
-        )

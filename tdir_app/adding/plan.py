@@ -1,0 +1,147 @@
+"""What the editor has chosen on the page so far, and the order that it comes to."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from tdir_app.adding.drops import Drop, kept_folder
+from tdir_app.adding.folders import catalogues_in, existing_folder
+from tdir_app.adding.jobs import Order
+from tdir_app.adding.review import find_photographs
+from tdir_app.web.library import Library
+from tdir_core import TdirError
+from tdir_core.archive.indexing.cataloguing import remembered_columns
+from tdir_core.archive.store import Store
+from tdir_core.sources.catalogues import read_catalogue
+from tdir_core.sources.zips import place_inside
+
+_LONGEST_NAME = 60
+
+
+class Choices(BaseModel):
+    """None means that the editor has not said, so a likely answer is filled in."""
+
+    folder: str = ""
+    drop: str = ""
+    catalogue: str | None = None  # empty for none
+    columns: dict[str, str] | None = None  # corrections: role -> column, or empty for none
+    archive: str | None = None  # a shelf's key; empty for a new archive
+    name: str | None = None
+    objects: bool = True
+    years_from_names: bool = False
+
+
+@dataclass(frozen=True)
+class Plan:
+    choices: Choices
+    library: Library
+    open_key: str  # of the archive that the page shows
+
+    @cached_property
+    def drop(self) -> Drop | None:
+        return Drop.find(self.choices.drop) if self.choices.drop else None
+
+    @cached_property
+    def folder(self) -> Path:
+        """Of the photographs. Beside a chosen folder, a drop only brings the catalogue."""
+        if self.choices.folder:
+            return existing_folder(self.choices.folder)
+        if self.drop is None:
+            raise TdirError("Choose a folder, or drop some photographs.")
+        return self.drop.folder
+
+    @cached_property
+    def photographs(self) -> list[str]:
+        return find_photographs(self.folder)
+
+    @cached_property
+    def catalogues(self) -> dict[str, str]:
+        """Those on offer: path -> label."""
+        folders = dict.fromkeys([*([self.drop.folder] if self.drop else []), self.folder])
+        return {
+            str(file): file.relative_to(folder).as_posix()
+            for folder in folders
+            for file in catalogues_in(folder)
+        }
+
+    @cached_property
+    def catalogue(self) -> Path | None:
+        chosen = self.choices.catalogue
+        if chosen is None:  # a text file is more often a read-me, so it has to be asked for
+            likely = (file for file in self.catalogues if not file.lower().endswith(".txt"))
+            chosen = next(likely, "")
+        if chosen and chosen not in self.catalogues:
+            raise TdirError(f"The catalogue {chosen} is not among these files.")
+        return Path(chosen) if chosen else None
+
+    @cached_property
+    def archives(self) -> dict[str, Path]:
+        """Those that can be added to, which the demo cannot."""
+        return {shelf.key: shelf.folder for shelf in self.library.shelves() if shelf.folder}
+
+    @property
+    def archive_key(self) -> str:
+        if self.choices.archive is None:
+            return self.open_key if self.open_key in self.archives else ""
+        if self.choices.archive not in ("", *self.archives):
+            raise TdirError("That archive is no longer here.")
+        return self.choices.archive
+
+    @property
+    def name(self) -> str:
+        """For a new archive."""
+        if self.choices.name is not None:
+            return self.choices.name.strip()
+        return self.folder.name[:_LONGEST_NAME] if self.choices.folder else "My photographs"
+
+    @cached_property
+    def columns(self) -> dict[str, str]:
+        """Until the editor says otherwise, the corrections made last time still stand."""
+        if self.choices.columns is not None:
+            return self.choices.columns
+        if not (self.archive_key and self.catalogue):
+            return {}
+        store = self.library.archive(self.archive_key).store
+        return dict(remembered_columns(store, self.catalogue) or {})
+
+    def commit(self) -> Order:
+        """Check everything; then, and only then, keep what was dropped."""
+        rows = read_catalogue(self.catalogue, self.columns).rows if self.catalogue else ()
+        if not (self.photographs or any(row.address for row in rows)):
+            raise TdirError("There are no photographs here to add.")
+        order = Order(
+            archive=self.archives[self.archive_key] if self.archive_key else self._new_archive(),
+            photos=self.folder if self.photographs else None,
+            catalogue=self.catalogue,
+            columns=self.columns,
+            objects=self.choices.objects,
+            years_from_names=self.choices.years_from_names,
+        )
+        return self._with_drop_kept(order, self.drop) if self.drop else order
+
+    def _new_archive(self) -> Path:
+        parent = kept_folder().with_name("archives")
+        folder = place_inside(parent, re.sub(r"[/\\]", " ", self.name))
+        if folder is None or len(self.name) > _LONGEST_NAME:
+            raise TdirError(f"Give the new archive a name of up to {_LONGEST_NAME} characters.")
+        if Store.exists(folder):
+            self.library.add(folder)
+            raise TdirError(
+                f"There is already an archive called “{self.name}”. "
+                "Choose it from the list, or give the new one another name."
+            )
+        return folder
+
+    def _with_drop_kept(self, order: Order, drop: Drop) -> Order:
+        left_out, kept = drop.left_out(), drop.keep()
+
+        def moved(path: Path | None) -> Path | None:
+            if path and path.is_relative_to(drop.folder):
+                return kept / path.relative_to(drop.folder)
+            return path
+
+        photos, catalogue = moved(order.photos), moved(order.catalogue)
+        return replace(order, photos=photos, catalogue=catalogue, left_out=tuple(left_out))

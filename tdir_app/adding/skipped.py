@@ -1,0 +1,31 @@
+"""The list of what a job left out or could not make sense of."""
+
+import csv
+import io
+
+from tdir_app.adding.jobs import Job
+from tdir_app.exports.tables import inert
+
+
+def skipped_rows(job: Job) -> list[tuple[str, str, str]]:
+    """What happened, to which file or row, and why."""
+    report = job.report
+    if report is None:
+        return []
+    return [
+        *(("Skipped", each.file, each.reason) for each in (*job.order.left_out, *report.skipped)),
+        *(("Damaged", file, "added as far as it can be read") for file in report.damaged),
+        *(("No photograph", row, "no file answers to it") for row in report.rows_without_file),
+        *(("No record", file, "added, with no catalogue row") for file in report.files_without_row),
+        *(("Catalogue", "", problem) for problem in report.catalogue_problems),
+        *(("Note", "", note) for note in report.notes),
+    ]
+
+
+def skipped_csv(job: Job) -> bytes:
+    text = io.StringIO()
+    rows = [("what", "file or row", "why"), *skipped_rows(job)]
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(
+        [inert(cell.strip()) for cell in row] for row in rows
+    )
+    return text.getvalue().encode("utf-8-sig", "replace")  # the mark is how Excel knows UTF-8
