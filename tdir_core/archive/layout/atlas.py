@@ -25,6 +25,7 @@ class Atlas:
 
     def __init__(self, store: Store, facts: Facts, shown: Mask) -> None:
         self._store = store
+        self.facts = facts
         ids, places = read_layout(store)
         kept = np.isin(ids, facts.ids[shown])
         self.ids, self.places = ids[kept], places[kept]

@@ -53,14 +53,18 @@ def read_layout(store: Store) -> tuple[Ints, Floats]:
 
 
 def _needs_umap(store: Store) -> bool:
+    """A sketch is redrawn; so is a map that was outgrown, or whose years a new head has changed."""
     drawn, count = store.get("layout"), store.count()
-    outgrown = not drawn or drawn["method"] != "umap" or count >= _GROWTH * drawn["photographs"]
-    return count >= FEWEST_FOR_UMAP and outgrown
+    if count < FEWEST_FOR_UMAP or not drawn:
+        return count >= FEWEST_FOR_UMAP
+    outgrown = count >= _GROWTH * drawn["photographs"]
+    return drawn["method"] != "umap" or drawn.get("head") != store.get("head") or outgrown
 
 
 def _draw(
     store: Store, ids: Ints, method: str, project: Callable[[Floats], Floats], progress: Progress
 ) -> None:
+    drawn = {"method": method, "photographs": len(ids), "head": store.get("head")}
     sample, vectors = read_likeness(store, sample_of(ids))
     if not len(sample):
         return
@@ -69,7 +73,7 @@ def _draw(
     with store.transaction() as db:
         db.execute("DELETE FROM layout")
         _write(store, [np.column_stack([sample, anchors.places]), *rest])
-        store.set("layout", {"method": method, "photographs": len(ids)})
+        store.set("layout", drawn)
 
 
 def _place(store: Store, ids: Ints, anchors: Anchors, progress: Progress) -> list[Floats]:

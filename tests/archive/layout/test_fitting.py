@@ -26,7 +26,7 @@ def test_like_lies_by_like_and_time_runs_to_the_right(store, monkeypatch):
     fill(store, 135)
     update_layout(store)
     _, places = read_layout(store)
-    assert store.get("layout") == {"method": "umap", "photographs": 135}
+    assert store.get("layout") == {"method": "umap", "photographs": 135, "head": None}
     for view in (placing.PLANE, placing.SPACE):
         assert nearest_subjects(places[:, view]).tolist() == [0, 1, 2] * 45
         assert places[0::3, view][:, 0].max() < places[2::3, view][:, 0].min()
@@ -45,7 +45,9 @@ def test_new_photographs_are_placed_without_umap_and_move_nothing(store, monkeyp
     assert nearest_subjects(after[:, :2])[120:].tolist() == [0, 1, 2] * 3
     assert not layout_is_due(store)
 
-    store.set("layout", {"method": "umap", "photographs": 64})
+    store.set("head", 1)
+    assert layout_is_due(store), "a new head gives other years"
+    store.set("layout", {"method": "umap", "photographs": 64, "head": 1})
     assert layout_is_due(store), "an archive that has doubled is drawn again"
 
 

@@ -1,0 +1,72 @@
+"""How far the estimates are off, whether their ranges are honest, and which objects help."""
+
+import html
+from collections.abc import Sequence
+from urllib.parse import urlencode
+
+import numpy as np
+import plotly.graph_objects as go
+
+from tdir_core.archive.diagnostics import HeldOut, Witness
+
+_PROMISES = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+_FEWEST_IN_DECADE = 3
+
+
+def error_figure(held_out: HeldOut) -> go.Figure:
+    decades, which, counts = np.unique(
+        held_out.true_years // 10 * 10, return_inverse=True, return_counts=True
+    )
+    errors = np.bincount(which, held_out.errors) / counts
+    kept = counts >= _FEWEST_IN_DECADE
+    bars = go.Bar(
+        x=decades[kept].tolist(),
+        y=errors[kept].tolist(),
+        hovertext=counts[kept].tolist(),
+        marker_color="var(--accent)",
+        hovertemplate="%{x}: %{y:.1f} years off, over %{hovertext} photographs<extra></extra>",
+    )
+    figure = go.Figure(bars).update_yaxes(title="Years off, on average")
+    return figure.update_xaxes(
+        title="True date", ticksuffix="s", tickformat="d", dtick=20, hoverformat="d"
+    )
+
+
+def calibration_figure(held_out: HeldOut) -> go.Figure:
+    figure = go.Figure()
+    figure.add_scatter(
+        x=_PROMISES,
+        y=[held_out.coverage(promised) for promised in _PROMISES],
+        name="This archive",
+        line={"color": "var(--accent)", "width": 3},
+        hovertemplate="Promised %{x}, held %{y}<extra></extra>",
+    )
+    figure.add_scatter(
+        x=[0, 1],
+        y=[0, 1],
+        name="Exactly as promised",
+        mode="lines",
+        line={"color": "var(--quiet)", "dash": "dash", "width": 1},
+        hoverinfo="skip",
+    )
+    share = {"tickformat": ".0%", "range": [0, 1.01]}
+    figure.update_xaxes(share, title="What a range promises")
+    return figure.update_yaxes(share, title="How often it holds the true year")
+
+
+def witness_figure(witnesses: Sequence[Witness]) -> go.Figure:
+    """Bars start at a half, which is what tossing a coin would get."""
+    bars = go.Bar(
+        y=[html.escape(each.category) for each in witnesses],
+        x=[each.in_order - 0.5 for each in witnesses],
+        base=0.5,
+        orientation="h",
+        hovertext=[
+            f"{each.in_order:.0%} in order, of {each.objects} objects" for each in witnesses
+        ],
+        customdata=[urlencode({"what": each.category}) for each in witnesses],
+        marker_color="var(--accent)",
+        hovertemplate="%{y}: %{hovertext}<br>Click to search<extra></extra>",
+    )
+    figure = go.Figure(bars).update_yaxes(type="category", autorange="reversed", dtick=1)
+    return figure.update_xaxes(tickformat=".0%", title="Pairs put in the right order")

@@ -1,0 +1,19 @@
+"""The Timeline tab: the archive as a map, and along one axis of time."""
+
+import gradio as gr
+
+from tdir_app.page.tabs import Page, Tab
+from tdir_app.page.tabs.timeline.axis_view import build_axis
+from tdir_app.page.tabs.timeline.map_routes import routes
+from tdir_app.page.tabs.timeline.map_view import build_map
+
+
+def build(page: Page, tab: gr.Tab) -> None:
+    with gr.Tabs():
+        with gr.Tab("Map", id="map") as view:
+            build_map(page, [tab.select, view.select])
+        with gr.Tab("Time axis", id="time-axis"):
+            build_axis(page)
+
+
+TAB = Tab("timeline", "Timeline", 30, build, routes)

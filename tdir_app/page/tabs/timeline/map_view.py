@@ -1,0 +1,116 @@
+"""The map, and what Python puts on and beside it: a lasso's catch, a search, a dropped picture."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+import numpy as np
+
+from tdir_app.page.markup import bare_html, cards, notice, render
+from tdir_app.page.plots import plotting_script
+from tdir_app.page.tabs import LastSearch, Page
+from tdir_app.page.tabs.search.examples import data_address
+from tdir_app.page.tabs.timeline.map_routes import listed
+from tdir_app.page.tabs.timeline.maps import keeper_of
+from tdir_core import Archive, Example, TdirError
+from tdir_core.archive.search.query import write_years
+from tdir_core.arrays import Floats
+from tdir_core.sources.pictures import load_picture
+
+PAGE = 48
+_MOST_CORNERS = 1000
+_ANNOUNCE = 'watch("value", () => setTimeout(() => dispatchEvent(new Event("tdir:marks"))));'
+_TO_THE_TOP = 'watch("value", () => element.querySelector(".cards")?.scrollTo(0, 0));'
+
+
+def build_map(page: Page, openings: list[Any]) -> None:
+    """`openings` are the events by which the map comes into view."""
+    desk = page.desk
+    with gr.Row():
+        with gr.Column(scale=3, min_width=480):
+            chart = bare_html(
+                value=render("timeline/map.html"),
+                js_on_load=plotting_script("map_figure.js", "map.js"),
+                elem_id="map",
+            )
+        with gr.Column(scale=1, min_width=345):
+            lassoed = bare_html(
+                value=render("timeline/guide.html"), js_on_load=_TO_THE_TOP, elem_id="lassoed"
+            )
+            searched = bare_html(js_on_load=_ANNOUNCE, elem_id="search-on-map")
+            upload = gr.File(
+                label="Where does your photograph belong?",
+                elem_id="map-drop",
+                elem_classes="drop-zone",
+            )
+            dropped = bare_html(js_on_load=_ANNOUNCE, elem_id="dropped-on-map")
+
+    def lasso(request: gr.Request, event: gr.EventData) -> str:
+        try:
+            return _catch(desk.archive(request), desk.key(request), event.outline, event.skip)
+        except TdirError as error:
+            return notice(str(error), "problem")
+
+    def mark_search(search: LastSearch | None, request: gr.Request) -> str:
+        return _mark_search(desk.archive(request), search) if search else ""
+
+    def mark_picture(file: str, request: gr.Request) -> tuple[str, None]:
+        try:
+            return _mark_picture(desk.archive(request), Path(file)), None
+        except TdirError as error:
+            return notice(str(error), "problem"), None
+
+    chart.lasso(lasso, outputs=lassoed, trigger_mode="always_last", show_progress="hidden")
+    for listen in (*openings, chart.redrawn):
+        listen(mark_search, page.last_search, searched, show_progress="hidden")
+    chart.redrawn(lambda: "", outputs=dropped, show_progress="hidden")  # its place is no more
+    upload.upload(mark_picture, upload, [dropped, upload], show_progress_on=upload)
+
+
+def _catch(archive: Archive, key: str, outline: Any, skip: Any) -> str:
+    atlas = keeper_of(archive).atlas(archive)
+    try:
+        corners, skip = np.array(outline, float).reshape(-1, 2), max(int(skip), 0)
+        rows = atlas.enclosed(corners[:: 1 + len(corners) // _MOST_CORNERS])
+    except (TypeError, ValueError):
+        raise TdirError("That is not an outline on the map. Draw it again.") from None
+    years = atlas.years[rows][~np.isnan(atlas.years[rows])]
+    return render(
+        "timeline/lassoed.html",
+        count=len(rows),
+        years=write_years((int(years[0]), int(years[-1]))).replace("-", "–") if len(years) else "",
+        estimated=int((~atlas.known[rows]).sum()),
+        cards=cards(archive.photographs(atlas.ids[rows[skip : skip + PAGE]]), key),
+        skip=skip,
+        page=PAGE,
+    )
+
+
+def _mark_search(archive: Archive, search: LastSearch) -> str:
+    atlas = keeper_of(archive).atlas(archive)
+    matches = search.results.matches
+    rows = atlas.rows_of([match.photograph.id for match in matches if not match.weak])
+    if not len(rows):
+        return ""
+    text = f"Your search’s results are ringed. {search.results.reading}"
+    return _marks(text, "Your search", atlas.place_search(rows), listed(atlas.places[rows]))
+
+
+def _mark_picture(archive: Archive, file: Path) -> str:
+    image = load_picture(file).image
+    atlas = keeper_of(archive).atlas(archive)
+    if not len(atlas.ids):
+        raise TdirError("There is no map yet to put it on.")
+    example = Example(image)
+    estimate = archive.date(example)
+    place = atlas.place_picture(archive.see(example).context, estimate.year)
+    text = f"It is marked beside its look-alikes. Estimated {estimate.low}–{estimate.high}."
+    return _marks(text, "Your photograph", place, picture=data_address(image))
+
+
+def _marks(
+    text: str, pin: str, place: Floats, results: Sequence[Any] = (), picture: str = ""
+) -> str:
+    marks = {"pins": [{"text": pin, "place": listed(place)}], "results": results}
+    return render("timeline/marks.html", text=text, marks=marks, picture=picture)

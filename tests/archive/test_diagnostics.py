@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from tdir_core import Archive
+from tdir_core.archive.diagnostics import held_out_dates, witnesses
+from tdir_core.archive.store import pack
+from tdir_core.model.periods import range_curves
+
+
+@pytest.fixture
+def archive(sample_archive):
+    with Archive.open(sample_archive) as archive:
+        yield archive
+
+
+def measure(function, archive):
+    facts = archive.facts
+    return function(archive.store, archive.head, facts, archive.visible(facts))
+
+
+def test_a_curve_that_saw_the_date_is_not_the_one_measured(archive):
+    curve = range_curves(np.array([1930]), np.array([1950]))[0]
+    archive.store.db.execute("UPDATE estimates SET held_out_curve = ?", (pack(curve),))
+    held_out = measure(held_out_dates, archive)
+    # Nine dated photographs in each of 1900, 1920, 1940, 1960 and 1980; all are taken for 1940.
+    assert sorted(held_out.errors) == [0] * 9 + [20] * 18 + [40] * 18
+    assert (held_out.coverage(0.8), held_out.guessing_error) == (0.2, 24)
+
+
+def test_restricted_and_loosely_dated_photographs_are_not_counted(archive):
+    archive.store.db.execute("UPDATE photographs SET restricted = 1 WHERE id > 20")
+    assert len(measure(held_out_dates, archive.for_visitors()).errors) == 15
+    archive.store.db.execute("UPDATE records SET year_to = year_to + 30 WHERE photograph_id < 9")
+    assert measure(held_out_dates, archive.for_visitors()) is None
+
+
+def test_an_object_that_shows_its_time_beats_one_that_never_changes(archive):
+    archive.store.db.executescript("""
+        INSERT INTO entries (photograph_id, category, features)
+        SELECT photograph_id, 'hat', features FROM entries WHERE category IS NULL;
+        INSERT INTO entries (photograph_id, category, features)
+        SELECT id, 'tree', (SELECT features FROM entries WHERE id = 1) FROM photographs;
+    """)
+    hat, tree = measure(witnesses, archive)  # of cars, dresses and boats there are too few
+    assert (hat.category, hat.objects, tree.category) == ("hat", 45, "tree")
+    assert hat.in_order > 0.9
+    assert tree.in_order == pytest.approx(0.5, abs=0.05)

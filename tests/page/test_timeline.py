@@ -1,0 +1,135 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tdir_core import Archive
+from tests.archives import Scan, make_archive, sample_scans
+from tests.serving import serving
+
+MARKUP = "<img src=x onerror=alert(1)><b>"
+PIXEL = """([x, y]) => {
+  const plot = document.querySelector(".map-plot"), box = plot.getBoundingClientRect();
+  const [[left, right], [bottom, top]] = [plot.layout.xaxis.range, plot.layout.yaxis.range];
+  const [across, down] = [(x - left) / (right - left), (top - y) / (top - bottom)];
+  return [box.x + across * box.width, box.y + down * box.height];
+}"""
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """Photograph n + 1 lies at (n % 20, n // 20): a row of cars, one of dresses, one of boats."""
+    scans = sample_scans()
+    scans[21].record |= {"title": MARKUP, "collection": MARKUP}
+    folder = make_archive(tmp_path_factory.mktemp("timeline"), scans)
+    with Archive.open(folder) as archive, archive.store.transaction() as db:
+        db.execute(
+            "INSERT INTO layout SELECT id, (id - 1) % 20, (id - 1) / 20, id % 20, id / 20, id % 3 "
+            "FROM photographs"
+        )
+    with serving(folder) as url:
+        yield url
+
+
+def open_tab(page, url, name):
+    page.goto(url)
+    expect(page.locator("#results .card").first).to_be_visible()
+    page.get_by_role("tab", name=name, exact=True).click()
+
+
+def ids_in(cards):
+    return sorted(map(int, cards.evaluate_all("cards => cards.map(card => card.dataset.id)")))
+
+
+def test_pointing_clicking_and_lassoing_on_the_map(page, site):
+    open_tab(page, f"{site}?what=boat&year=1940", "Timeline")
+    expect(page.locator(".map-stage")).to_have_attribute("data-drawn", "60")
+    expect(page.locator(".map-plot .annotation", has_text="Your search")).to_be_visible()
+
+    page.mouse.move(*page.evaluate(PIXEL, [1, 1]))
+    expect(page.locator(".map-card .title")).to_have_text(MARKUP)
+    page.get_by_role("button", name="Collection", exact=True).click()
+    expect(page.locator(".map-legend")).to_contain_text(MARKUP)
+
+    page.mouse.click(*page.evaluate(PIXEL, [1, 1]))
+    expect(page.locator("#photograph")).to_contain_text("dress/1900-1.jpg")
+    page.keyboard.press("Escape")
+
+    page.get_by_role("button", name="Lasso").click()
+    page.wait_for_function('document.querySelector(".map-plot").layout.dragmode === "lasso"')
+    start, *corners = [(3.5, 0.5), (7.5, 0.5), (7.5, 1.5), (3.5, 1.5)]
+    page.mouse.move(*page.evaluate(PIXEL, start))
+    page.mouse.down()
+    for corner in corners:
+        page.mouse.move(*page.evaluate(PIXEL, corner), steps=3)
+    page.mouse.up()
+    expect(page.locator("#lassoed h2")).to_contain_text("4 photographs")
+    assert ids_in(page.locator("#lassoed .card")) == [25, 26, 27, 28]
+    expect(page.locator("#photograph")).to_be_hidden()
+
+    # The same by keyboard: half the width and height leaves the middle of the dresses in view.
+    page.locator(".map-stage").press("+")
+    expect(page.locator(".map-legend")).to_contain_text("12 photographs in view")
+    page.get_by_role("button", name="List what is in view").press("Enter")
+    expect(page.locator("#lassoed h2")).to_contain_text("12 photographs")
+    page.locator(".map-thumbnails button").first.press("Enter")
+    expect(page.locator("#photograph")).to_contain_text("dress/")
+
+
+def test_dragging_over_the_time_axis_sets_the_searchs_period(page, site):
+    open_tab(page, f"{site}?what=boat&year=1900", "Timeline")
+    page.get_by_role("tab", name="Time axis").click()
+    start, end = (
+        page.locator(f'.bar[data-first="{year}"]').bounding_box() for year in (1965, 1955)
+    )
+    page.mouse.move(start["x"] + start["width"] / 2, start["y"] + 20)
+    page.mouse.down()
+    page.mouse.move(end["x"] + 2, end["y"] + 20, steps=3)
+    page.mouse.up()
+    expect(page.locator("#in-period h2")).to_contain_text("from 1955–1967")
+    expect(page).to_have_url(re.compile("what=boat&year=1955-1967"))
+
+    page.get_by_role("spinbutton", name="From", exact=True).fill("1979")
+    page.get_by_role("spinbutton", name="to", exact=True).fill("1981")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile("year=1979-1981"))
+    page.get_by_role("button", name="See the search").click()
+    expect(page.locator("#period input, #period textarea")).to_have_value("1979-1981")
+    expect(page.locator("#results .card").first).to_have_attribute("data-year", "1980")
+
+
+def test_three_undated_photographs_get_a_map_in_the_background(page, tmp_path):
+    scans = [Scan(f"{name}.jpg", name) for name in ("car", "dress", "boat")]
+    with serving(make_archive(tmp_path, scans)) as url:
+        open_tab(page, url, "Timeline")
+        expect(page.locator(".map-thumbnails .estimate")).to_have_count(3)
+        expect(page.locator(".map-status")).to_be_empty()
+
+
+def test_through_time_takes_over_the_search_and_follows_another_subject(page, site):
+    open_tab(page, f"{site}?what=boat", "Through time")
+    expect(page.locator("#prevalence h2")).to_contain_text("boat")
+    expect(page.locator("#prevalence .scatterlayer .point").first).to_be_visible()
+    assert {50, 51, 52} <= set(ids_in(page.locator('[data-decade="1940"] .card')))
+
+    page.get_by_label("Follow").fill("dress")
+    page.keyboard.press("Enter")
+    expect(page.locator('[data-decade="1940"] .card').first).to_have_attribute(
+        "data-category", "dress"
+    )
+    page.get_by_role("button", name="More from the 1940s").click()
+    expect(page).to_have_url(re.compile("what=dress&year=1940-1949"))
+
+
+def test_a_cell_of_the_sorted_heatmap_runs_its_search(page, site):
+    open_tab(page, site, "Model")
+    expect(page.locator("#model-dating")).to_contain_text("Checked on 45")
+    page.get_by_role("button", name="By name").click()
+    heatmap = page.locator("#model-objects figure").first
+    expect(heatmap.locator(".ytick").last).to_have_text("airplane")  # drawn from the bottom up
+    row = heatmap.locator(".ytick", has_text=re.compile("^boat$"))
+    row.scroll_into_view_if_needed()
+    x, y = heatmap.locator(".xtick", has_text="1900").bounding_box(), row.bounding_box()
+    page.mouse.click(x["x"] + x["width"] / 2, y["y"] + y["height"] / 2, delay=100)
+    expect(page).to_have_url(re.compile("what=boat&year=1900-1904"))
+    expect(page.locator("#results .card").first).to_be_visible()

@@ -1,0 +1,41 @@
+import pytest
+from fastapi.testclient import TestClient
+
+from tdir_app.page.tabs.timeline import map_routes
+from tdir_app.web.server import Settings, create_app
+from tdir_core import Archive
+from tdir_core.archive.layout import fit_layout
+from tests.archives import Scan, make_archive, sample_scans
+
+
+@pytest.fixture(scope="module")
+def visitor(tmp_path_factory):
+    sealed = Scan(
+        "sealed.jpg", "tent", 1870, (1870, 1870), {"restricted": 1, "collection": "Sealed"}
+    )
+    folder = make_archive(tmp_path_factory.mktemp("map"), [*sample_scans(), sealed])
+    with Archive.open(folder) as archive:
+        fit_layout(archive.store)
+    return TestClient(create_app(Settings(folder, public=True)))
+
+
+@pytest.mark.parametrize("colour", ["year", "object", "collection"])
+def test_a_visitors_map_has_nothing_of_a_restricted_photograph(visitor, colour):
+    view = visitor.get("/timeline/map", params={"colour": colour}).json()
+    assert sorted(point["id"] for point in view["points"]) == list(range(1, 61))
+    assert (view["in_view"], sum(point["known"] for point in view["points"])) == (60, 45)
+    assert not any(trace in view["legend"]["html"] for trace in ("Sealed", "tent", "1870"))
+    assert [visitor.get(f"/timeline/card/{n}").status_code for n in (60, 61)] == [200, 404]
+
+
+def test_a_crowded_view_is_sampled_and_says_so(visitor, monkeypatch):
+    monkeypatch.setattr(map_routes, "MOST_POINTS", 10)
+    view = visitor.get("/timeline/map", params={"corners": "0,-9,9,9"}).json()
+    assert len(view["points"]) == 10 < view["in_view"] < 60
+    assert all(point["place"][0] >= 0 for point in view["points"])
+    assert "10 are drawn" in view["legend"]["html"]
+
+
+def test_corners_that_are_no_corners(visitor):
+    answer = visitor.get("/timeline/map", params={"corners": "left,1"})
+    assert (answer.status_code, "four numbers" in answer.json()["detail"]) == (400, True)
