@@ -92,7 +92,8 @@ _NAMES = {
         tdir_record_url""",
     "record_id": """
         record id, objectid, identifier, id, object number, image number, image id, photo id,
-        photo number, negative number, inventory number, accession number, reference code,
+        img id, photo number,
+        negative number, inventory number, accession number, reference code,
         reference number, referenceCode, reference, ref, ref no, call number, shelfmark, unitid,
         pid, signatur, archivsignatur, inventarnummer, inv nr, bildnummer, objektnummer, cote,
         identifiant, numéro d'inventaire, inventarisnummer, objectnummer, fotonummer, signatura,

@@ -135,7 +135,8 @@ class _Column:
         if role == "date_qualifier":
             return self._qualifier_fitness()
         if role == "record_url":
-            named = rank or 0.5 * bool(re.search("url|link", self.folded))
+            service = self.share(lambda value: "/iiif/" in value)
+            named = rank or (0.5 - service / 4) * bool(re.search("url|link", self.folded))
             return named * (self.share(is_address) > 0.5 > self.share(names_picture))
         if role == "record_id":
             return rank * (len(set(self.values)) > 0.4 * rows)

@@ -112,7 +112,7 @@ def _rows(lines: Sequence[str], separator: str, problems: list[Problem]) -> Iter
                 problems.append(Problem("row", start + 1, message))
                 lost, cells = lost + (not kept), cells if kept else []
         if lost > _MAX_MALFORMED and 2 * lost > start:
-            raise UnreadableCatalogue(f"most of its rows are malformed. {problems[0]}")
+            raise UnreadableCatalogue(f"most of its rows up to line {start + 1} are malformed")
         if any(cells):
             if "'" in lines[start] or position - start > 1:
                 cells = [cell[1:] if _GUARDED_FORMULA.match(cell) else cell for cell in cells]

@@ -166,7 +166,7 @@ _TIDYING: list[tuple[str, _Replacement]] = [
     (r"\s+", " "),
     # Repositories list the moment of the deposit among a record's dates.
     (rf"[|;] ?{_TIMESTAMP}(?= ?(?:[|;]|$))", ""),
-    (rf"^{_TIMESTAMP} ?[|;]", ""),
+    (rf"^{_TIMESTAMP} *[|;]", ""),
     (  # the time of day
         r"(?:(?<=\d)t|(?<![\d:]))\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?![\d:])"
         r"(?: ?(?:[ap]\.?m\b\.?|uhr|z\b|utc|gmt))?(?: ?[+-](?:0\d|1[0-4]):?[03]0(?!\d))?",

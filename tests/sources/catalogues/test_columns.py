@@ -24,6 +24,7 @@ SYSTEMS = {
     "Swedish": "Årtal;Filnamn\n1937;a.jpg",
     "parts": "day,month,year,file\n5,May,1937,a.jpg",
     "two dates": "date,photo year,file\n2019-03-04,1937,a.jpg",
+    "Date Estimation in the Wild": "img_id,GT,date_taken\na.jpg,1937,1937-01-01 00:00:00",
     "by content": "szerokość,plik,kiedy\n1200,a.jpg,1937",
 }
 

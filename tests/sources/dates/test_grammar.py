@@ -1,5 +1,6 @@
 import contextlib
 import csv
+import re
 from pathlib import Path
 
 import pytest
@@ -84,3 +85,11 @@ def test_any_text_gives_an_ordered_range_or_our_own_error(parts):
         if read is not None:
             assert 1000 <= (read.year_from or 1000) <= (read.year_to or 2099) <= 2099
             assert read.year_from or read.year_to
+
+
+def test_the_examples_in_the_manual():
+    manual = (Path(__file__).parents[3] / "docs" / "dates.md").read_text("utf-8")
+    rows = re.findall(r"^\| [^`|]+ \| (`.*`) \| `(.*)` \|$", manual, re.MULTILINE)
+    assert len(rows) > 10
+    for examples, meaning in rows:
+        assert {reading(text) for text in re.findall("`(.*?)`", examples)} == {meaning}, examples
