@@ -1,6 +1,5 @@
 """The photographs that an archivist means: some by id, or a whole folder or series."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -27,18 +26,16 @@ class Scope:
 EVERYTHING = Scope()
 
 
-def read_folders(store: Store) -> dict[str, int]:
-    """Every folder at any depth, by name, with the number of photographs in and below it."""
-    counts: Counter[str] = Counter()
+def read_folders(store: Store) -> list[str]:
+    """Every folder at any depth, each before those below it."""
     # Trimming every character but the slash leaves a path's folder.
     rows = store.db.execute(
-        "SELECT rtrim(file, replace(file, '/', '')), count(*) FROM photographs "
-        "WHERE root_id IS NOT NULL GROUP BY 1"
+        "SELECT DISTINCT rtrim(file, replace(file, '/', '')) FROM photographs "
+        "WHERE root_id IS NOT NULL"
     )
-    for folder, count in rows:
-        parts = folder.split("/")[:-1]
-        counts.update({"/".join(parts[: depth + 1]): count for depth in range(len(parts))})
-    return dict(sorted(counts.items(), key=lambda each: each[0].casefold().split("/")))
+    paths = [row[0].split("/") for row in rows]
+    folders = {"/".join(parts[:depth]) for parts in paths for depth in range(1, len(parts))}
+    return sorted(folders, key=lambda folder: folder.casefold().split("/"))
 
 
 def require_photographs(store: Store, photograph_ids: Iterable[int]) -> list[int]:

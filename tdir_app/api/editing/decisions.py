@@ -1,5 +1,6 @@
 """The queues, and deciding dates."""
 
+import getpass
 from typing import Annotated, Self
 
 from fastapi import APIRouter, Path, Query, Request
@@ -39,7 +40,7 @@ class NewDecision(Body):
     """For some `photographs`, or for all that a `queue` holds of a folder or a series."""
 
     kind: decisions.Kind
-    photographs: list[Id] = []
+    photographs: list[Id] = Field([], description="Their ids.")
     queue: Queue | None = None
     folder: str = Field("", description=_FOLDER)
     collection: str = Field("", description=_COLLECTION)
@@ -65,9 +66,12 @@ class DateParameters(ArchiveChoice):
     text: str = Field(max_length=decisions.MAX_TEXT)
 
 
-def signed_in_name(request: Request) -> str:
-    """Empty where nobody signs in. A name that is typed never takes the place of this one."""
-    return str(getattr(request.state, "editor", ""))
+def computers_user() -> str:
+    """Who decides, where nobody signs in and no name is given."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container may run under a number that has no name
+        return "editor"
 
 
 def routes(desk: Desk) -> APIRouter:
@@ -100,7 +104,7 @@ def routes(desk: Desk) -> APIRouter:
             archive.store,
             new.kind,
             ids,
-            by=signed_in_name(request) or new.by.strip() or desk.user(request),
+            by=desk.user(request) or new.by.strip() or computers_user(),
             date_text=new.date,
             reason=new.reason,
             head=new.head,

@@ -54,7 +54,7 @@ def routes(desk: Desk) -> APIRouter:
 
     @router.get("/spans")
     def all_spans(request: Request, _: Annotated[ArchiveChoice, Query()]) -> list[spans.Span]:
-        return spans.read_spans(desk.archive(request).store)
+        return spans.list_spans(desk.archive(request).store)
 
     @router.put("/spans")
     def give_span(request: Request, new: NewSpan, _: Annotated[ArchiveChoice, Query()]) -> Counted:

@@ -143,7 +143,7 @@ def _backs_of(store: Store, photograph_ids: Iterable[int]) -> dict[int, int]:
         "WHERE NOT front.is_back AND front.photograph_id IN (SELECT value FROM json_each(?))",
         (id_list(photograph_ids),),
     )
-    return {back: front for back, front in rows}
+    return dict(rows.fetchall())
 
 
 def _line(text: str, name: str) -> str:

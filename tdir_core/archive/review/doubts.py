@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tdir_core.archive.archive import Archive
 from tdir_core.archive.dating import CIRCA_YEARS
+from tdir_core.archive.photographs import Photograph
 from tdir_core.archive.review.likeness import read_likeness
 from tdir_core.archive.selection import EVERYTHING, Scope
 from tdir_core.archive.store import unpack
@@ -73,7 +75,18 @@ def dates_to_doubt(archive: Archive, scope: Scope = EVERYTHING) -> list[Doubt]:
     )
 
 
-def chances(curves: Floats, year_from: Ints, year_to: Ints) -> Floats:
+def chance_of(photograph: Photograph, curve: Floats) -> float:
+    """What a curve [Y] gives to a photograph's known date, as in `Doubt.chance`."""
+    ends = _ends([photograph.year_from], [photograph.year_to], [photograph.approximate])
+    return float(_chances(curve[None], *ends)[0])
+
+
+def _ends(first: ArrayLike, last: ArrayLike, approximate: ArrayLike) -> tuple[Ints, Ints]:
+    slack = CIRCA_YEARS * np.array(approximate)
+    return np.array(first) - slack, np.array(last) + slack
+
+
+def _chances(curves: Floats, year_from: Ints, year_to: Ints) -> Floats:
     """[n]: how much of each curve [n, Y] lies on its date, or within `NEAR_YEARS` of it."""
     first, last = (np.clip(end, YEARS[0], YEARS[-1]) for end in (year_from, year_to))
     near = range_curves(first - NEAR_YEARS, last + NEAR_YEARS) > 0
@@ -86,9 +99,8 @@ def _read_dated(archive: Archive, scope: Scope) -> dict[int, _Dated]:
     dated = {}
     while rows := cursor.fetchmany(10_000):
         ids, first, last, approximate, in_scope, settled, blobs = zip(*rows, strict=True)
-        slack = CIRCA_YEARS * np.array(approximate)
-        ends = np.array(first) - slack, np.array(last) + slack
-        likely = chances(unpack(blobs, len(YEARS)), *ends)
+        ends = _ends(first, last, approximate)
+        likely = _chances(unpack(blobs, len(YEARS)), *ends)
         numbers = (column.tolist() for column in (*ends, likely))
         found = map(_Dated, *numbers, map(bool, in_scope), map(bool, settled))
         dated.update(zip(ids, found, strict=True))

@@ -22,6 +22,25 @@ class LearnerState:
     failed: bool = False
 
 
+@dataclass(frozen=True)
+class Learned:
+    """How the active head measured when it was learned: mean errors in years, held out."""
+
+    dated: int
+    error_before: float
+    error_after: float
+
+
+def read_learned(store: Store) -> Learned | None:
+    """None if the active head was not learned here, and so cannot be undone."""
+    row = store.db.execute(
+        "SELECT json_extract(report, '$.dated'), json_extract(report, '$.error_before'), "
+        "json_extract(report, '$.error_after') FROM heads WHERE id = ?",
+        (store.get("head"),),
+    ).fetchone()
+    return Learned(*row) if row and None not in row else None
+
+
 class Learner:
     """One run at a time for one archive. Any thread may start it, stop it or read `state`."""
 
@@ -35,7 +54,7 @@ class Learner:
     def learn(self) -> None:
         from tdir_core.archive.learning import learn
 
-        self._start(lambda progress: learn(self._store, progress).summary)
+        self._start(lambda progress: str(learn(self._store, progress)))
 
     def undo(self) -> None:
         from tdir_core.archive.learning import undo_learning

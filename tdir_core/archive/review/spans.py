@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from tdir_core.archive.dating import CIRCA_YEARS, set_span
+from tdir_core.archive.dating import CIRCA_YEARS, read_spans, set_span
 from tdir_core.archive.review.decisions import read_typed_date
 from tdir_core.archive.store import Store
 
@@ -12,15 +12,14 @@ SpanKind = Literal["folder", "collection"]
 
 @dataclass(frozen=True)
 class Span:
-    kind: SpanKind
+    kind: str  # folder or collection
     name: str  # the top folder's is empty
     year_from: int | None
     year_to: int | None
 
 
-def read_spans(store: Store) -> list[Span]:
-    rows = store.db.execute("SELECT kind, name, year_from, year_to FROM spans ORDER BY kind, name")
-    return [Span(*row) for row in rows]
+def list_spans(store: Store) -> list[Span]:
+    return [Span(*part, *years) for part, years in read_spans(store).items()]
 
 
 def give_span(store: Store, kind: SpanKind, name: str, date_text: str) -> int:

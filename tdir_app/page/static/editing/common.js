@@ -1,0 +1,105 @@
+// What the editing scripts share: asking the server, saying what happened, names and typed dates.
+
+async function ask(path, options) {
+  const response = await fetch(tdir.address(path), options).catch(() => {
+    throw new Error("TDIR does not answer. Is it still running?");
+  });
+  if (response.ok) return response;
+  const { detail } = await response.json().catch(() => ({}));
+  throw new Error(detail ?? `TDIR answered with error ${response.status}.`);
+}
+
+/** Call the HTTP API. A refusal is thrown, with the server's own sentence. */
+export async function api(method, path, body) {
+  const headers = { "Content-Type": "application/json" };
+  const response = await ask(`api/${path}`, { method, headers, body: JSON.stringify(body) });
+  return response.status === 204 ? null : response.json();
+}
+
+const newest = new WeakMap();
+
+/** Put a piece of the server's HTML into `place`. False if a later one was asked for meanwhile. */
+export async function fill(place, path, parameters = {}, put = place.replaceChildren.bind(place)) {
+  const request = ask(`${path}?${new URLSearchParams(parameters)}`, { cache: "no-store" });
+  newest.set(place, request);
+  const html = await (await request).text();
+  if (newest.get(place) !== request) return false;
+  const piece = document.createRange().createContextualFragment(html);
+  for (const time of piece.querySelectorAll("time")) {
+    const style = { dateStyle: "medium", timeStyle: "short" };
+    time.textContent = new Date(time.dateTime).toLocaleString(undefined, style);
+  }
+  const name = piece.querySelector("input[data-name]");
+  if (name) name.value = editorName() || name.value;
+  put(piece);
+  return true;
+}
+
+/** Gradio draws a tab a moment after it is chosen. */
+export async function drawn(selector) {
+  while (!document.querySelector(selector)) await new Promise(requestAnimationFrame);
+  return document.querySelector(selector);
+}
+
+export function say(line, text, problem = false) {
+  line.textContent = text;
+  line.classList.toggle("problem", problem);
+}
+
+/** Run `work`; if it fails, say why in the first status line of `place`. */
+export async function trying(place, work) {
+  try {
+    await work();
+  } catch (error) {
+    if (!place.querySelector(".said")) place.innerHTML = '<p class="said notice" role="alert"></p>';
+    say(place.querySelector(".said"), error.message, true);
+  }
+}
+
+/** Handle events by the selector that their target lies within. */
+export function on(place, type, handlers) {
+  place.addEventListener(type, (event) => {
+    const selector = Object.keys(handlers).find((each) => event.target.closest(each));
+    if (!selector) return;
+    if (type === "submit") event.preventDefault();
+    trying(place, () => handlers[selector](event.target.closest(selector), event));
+  });
+}
+
+export const editorName = () => localStorage.getItem("tdir-name") ?? "";
+
+export const counted = (count) => `${count.toLocaleString("en")} photograph${count === 1 ? "" : "s"}`;
+
+/** Tell the other parts of the page that dates, lists or restrictions have changed. */
+export const announceChange = () => dispatchEvent(new Event("tdir:edited"));
+
+function inWords({ year_from: first, year_to: last, approximate }) {
+  const about = approximate ? "about " : "";
+  if (first === null && last === null) return "undated";
+  if (first === null) return `${about}${last} or earlier`;
+  if (last === null) return `${about}${first} or later`;
+  return about + (first === last ? first : `${first}–${last}`);
+}
+
+let typing;
+
+addEventListener("input", ({ target }) => {
+  if (target.matches("input[data-name]")) {
+    localStorage.setItem("tdir-name", target.value.trim());
+    for (const other of document.querySelectorAll("input[data-name]")) other.value = target.value;
+  }
+  if (!target.matches("input[data-date]")) return;
+  // Show how a date is read before it is saved, but not for every letter of it.
+  clearTimeout(typing);
+  typing = setTimeout(async () => {
+    const text = target.value;
+    const reading = await api("GET", `date-reading?${new URLSearchParams({ text })}`).then(
+      (years) => `Read as ${inWords(years)}.`,
+      (error) => error.message,
+    );
+    const line = document.getElementById(target.getAttribute("aria-describedby"));
+    if (target.isConnected && target.value === text) say(line, reading);
+  }, 350);
+});
+
+addEventListener("submit", () => clearTimeout(typing));

@@ -1,0 +1,63 @@
+// "Learn from my dates", and the years of a folder or series.
+import { announceChange, api, counted, fill, on, say, trying } from "./common.js";
+
+const POLL_MS = 700;
+
+let watching = false;
+
+/** The server learns by itself; this only follows it, and has the tab redrawn at the end. */
+async function watch() {
+  if (watching) return;
+  watching = true;
+  try {
+    while (showState(await api("GET", "learning"))) {
+      await new Promise((resume) => setTimeout(resume, POLL_MS));
+    }
+  } finally {
+    watching = false;
+  }
+  announceChange();
+}
+
+function showState({ running, stage, done, total, outcome, failed }) {
+  const section = document.querySelector("#dating-view .learning");
+  if (!section) return running;
+  section.querySelector(".idle").hidden = running;
+  section.querySelector(".running").hidden = !running;
+  const bar = section.querySelector("progress");
+  if (total) bar.value = done / total;
+  else bar.removeAttribute("value");
+  const [line, text] = [section.querySelector(".said"), running ? `${stage}…` : outcome];
+  if (line.textContent !== text) say(line, text, failed);
+  return running;
+}
+
+export function showTeaching(element, scope) {
+  const refresh = async () => {
+    if (!(await fill(element, "dating/teaching"))) return;
+    if (scope) element.querySelector("select").value = scope;
+    if (showState(await api("GET", "learning"))) trying(element, watch);
+  };
+  const changeSpan = (request) =>
+    trying(element.querySelector(".spans"), async () => {
+      const { count } = await request;
+      await refresh();
+      element.querySelector("select").focus();
+      say(element.querySelector("#span-said"), `${counted(count)} dated again.`);
+    });
+
+  on(element, "click", {
+    "[data-learning]": async (button) => {
+      showState(await api("POST", `learning${button.dataset.learning}`));
+      await watch();
+    },
+    "[data-remove-span]": (button) => changeSpan(api("DELETE", `spans?${button.dataset.removeSpan}`)),
+  });
+  on(element, "submit", {
+    form: (form) => {
+      const [[kind, name]] = new URLSearchParams(form.part.value);
+      return changeSpan(api("PUT", "spans", { kind, name, date: form.date.value }));
+    },
+  });
+  return { refresh };
+}

@@ -1,0 +1,71 @@
+"""The evidence as HTML, around one chart whose rows share an axis of years."""
+
+from typing import Any
+
+from PIL.Image import Image
+
+from tdir_app.page.markup import describe, picture_address, render
+from tdir_app.page.tabs.search.examples import data_address
+from tdir_core import Archive
+from tdir_core.archive.review.doubts import NEAR_YEARS, chance_of
+from tdir_core.archive.review.evidence import Evidence, evidence_for_photograph
+from tdir_core.model.periods import YEARS
+
+
+def stored_evidence(archive: Archive, photograph_id: int, key: str, *, brief: bool = False) -> str:
+    """With `brief`, only the chart and its words, for a view that shows the picture itself."""
+    photograph = archive.photograph(photograph_id)
+    evidence = evidence_for_photograph(archive, photograph_id)
+    return render(
+        "dating/verdict.html" if brief else "dating/evidence.html",
+        **_chart(evidence),
+        photograph=photograph,
+        chance=None if photograph.estimated else chance_of(photograph, evidence.curve),
+        near_years=NEAR_YEARS,
+        name=photograph.title or photograph.file,
+        source=picture_address(photograph_id, key, "preview"),
+        alt=describe(photograph),
+        ratio=photograph.width / photograph.height,
+        note="",
+        key=key,
+    )
+
+
+def dropped_evidence(evidence: Evidence, image: Image, name: str, key: str, note: str) -> str:
+    return render(
+        "dating/evidence.html",
+        **_chart(evidence),
+        photograph=None,
+        chance=None,
+        name=name,
+        source=data_address(image),
+        alt="The photograph that you dropped",
+        ratio=image.width / image.height,
+        note=note,
+        key=key,
+    )
+
+
+def _chart(evidence: Evidence) -> dict[str, Any]:
+    heights = 100 - 96 * evidence.curve / evidence.curve.max()
+    points = [f"{_across(year + 0.5)},{y:.1f}" for year, y in zip(YEARS, heights, strict=True)]
+    proposal = evidence.proposal
+    first, last = (max(0, year - YEARS[0]) for year in (proposal.low, proposal.high + 1))
+    return {
+        "evidence": evidence,
+        "across": _across,
+        "ticks": YEARS[::20].tolist(),
+        "curve": _area(points),
+        "likely": _area(points[first:last]),
+    }
+
+
+def _across(year: float) -> float:
+    """Where a year starts on the chart, in per cent of its width."""
+    return round(min(max(100 * float(year - YEARS[0]) / len(YEARS), 0), 100), 2)
+
+
+def _area(points: list[str]) -> str:
+    """The corners of a polygon between these points and the axis."""
+    feet = [f"{point.split(',')[0]},100" for point in points[-1:] + points[:1]]
+    return " ".join(points + feet)

@@ -1,0 +1,55 @@
+"""The Lists tab: the named lists, the restricted photographs, and taking any of it home."""
+
+from typing import Annotated
+
+import gradio as gr
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import HTMLResponse
+
+from tdir_app.page.markup import bare_html, render
+from tdir_app.page.modules import module_call
+from tdir_app.page.tabs import Page, Tab
+from tdir_app.web.desk import Desk
+from tdir_core.archive.lists import list_members, list_name, read_lists
+from tdir_core.archive.restriction import restricted_photographs
+
+
+def build(page: Page, tab: gr.Tab) -> None:
+    bare_html(value='<div id="lists-view"></div>')
+    tab.select(None, js=module_call("lists.js", "show"))
+
+
+def routes(desk: Desk) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/lists", response_class=HTMLResponse)
+    def view(
+        request: Request,
+        count: Annotated[int, Query(ge=1)],
+        name: str = "",
+        restricted: bool = False,
+    ) -> str:
+        """The list of this name; if that is gone, the first."""
+        archive = desk.archive(request)
+        lists = read_lists(archive.store)
+        hidden = restricted_photographs(archive.store)
+        names, chosen = [each.name for each in lists], ""
+        ids = hidden if restricted else []
+        if names and not restricted:
+            chosen = list_name(name) if name.strip() and list_name(name) in names else names[0]
+            ids = list_members(archive.store, chosen)
+        return render(
+            "lists.html",
+            lists=lists,
+            chosen=chosen,
+            restricted=restricted,
+            hidden=len(hidden),
+            photographs=archive.photographs(ids[:count]),
+            total=len(ids),
+            key=desk.key(request),
+        )
+
+    return router
+
+
+TAB = Tab("lists", "Lists and export", 40, build, routes, editors_only=True)

@@ -1,0 +1,74 @@
+import re
+
+import pytest
+from fastapi import FastAPI
+from fastapi.testclient import TestClient
+
+from tdir_app.page.tabs import lists
+from tdir_app.page.tabs.dating.routes import routes
+from tdir_app.web.desk import Desk
+from tdir_app.web.library import Library
+from tdir_core import NotFound
+from tdir_core.archive.lists import add_to_list
+from tdir_core.archive.restriction import restrict
+from tdir_core.archive.review.decisions import decide
+from tdir_core.archive.review.spans import give_span
+from tdir_core.archive.store import Store
+from tests.archives import Scan, make_archive
+
+MARKUP = '"><i onclick=x>'
+
+
+def client_of(archive, editor):
+    app, desk = FastAPI(), Desk(Library(archive), editor)
+    app.include_router(routes(desk))
+    app.include_router(lists.routes(desk))
+    return TestClient(app)
+
+
+def ids_in(html):
+    return set(map(int, re.findall(r'data-id="(\d+)"', html)))
+
+
+def test_whatever_people_wrote_stays_text(tmp_path):
+    record = {"title": MARKUP, "collection": MARKUP, "institution": MARKUP}
+    archive = make_archive(
+        tmp_path, [Scan("a.jpg", record=record), Scan("b.jpg", years=(1950, 1950), record=record)]
+    )
+    with Store(archive) as store:
+        store.db.execute("UPDATE photographs SET file = ? || '/' || file", (MARKUP,))
+        decide(store, "typed", [2], by=MARKUP, reason=MARKUP, date_text="1951")
+        give_span(store, "collection", MARKUP, "1940-1960")
+        add_to_list(store, MARKUP, [1])
+    client = client_of(archive, editor=True)
+    for path in (
+        "dating/choices",
+        "dating/queue?queue=review&count=5",
+        "dating/evidence/1",
+        "dating/decisions?count=5",
+        "dating/teaching",
+        "dating/actions/1",
+        "dating/actions/2",
+        "lists?count=5",
+    ):
+        html = client.get(path).text
+        assert "&#34;&gt;&lt;i onclick=x&gt;" in html, path
+        assert "<i " not in html, path
+
+
+def test_a_visitor_gets_no_restricted_photograph_folder_doubt_or_decision(sample_archive):
+    visitor, editor = client_of(sample_archive, False), client_of(sample_archive, True)
+    witness = min(ids_in(visitor.get("dating/evidence/1").text) - {1})
+    with Store(sample_archive) as store:
+        restrict(store, [5, witness])
+    assert witness in ids_in(editor.get("dating/evidence/1").text)
+    assert witness not in ids_in(visitor.get("dating/evidence/1").text)
+    with pytest.raises(NotFound):
+        visitor.get("dating/evidence/5")
+
+    queue = visitor.get("dating/queue?queue=doubts&count=99&folder=car").text
+    assert ids_in(queue) == set(range(1, 61, 4)) - {5}
+    assert "boat" in editor.get("dating/choices").text
+    assert "boat" not in visitor.get("dating/choices").text
+    for path in ("decisions?count=5", "teaching", "actions/1"):
+        assert visitor.get(f"dating/{path}").status_code == 404

@@ -1,0 +1,142 @@
+import re
+
+from playwright.sync_api import expect
+
+from tdir_core import Archive
+from tdir_core.archive.lists import list_members
+from tdir_core.archive.review.log import history
+from tdir_core.archive.review.queues import read_queue
+from tests.serving import serving
+
+
+def open_dating(page, address):
+    page.goto(address)
+    page.get_by_role("tab", name="Dating").click()
+
+
+def in_hand(page, photograph_id):
+    expect(page.locator(f'.current:not([aria-busy]) > [data-id="{photograph_id}"]')).to_be_visible()
+
+
+def press(page, key, said):
+    page.keyboard.press(key)
+    expect(page.locator("#dating-said")).to_contain_text(said)
+
+
+def test_a_morning_at_the_queue_by_keyboard(page, sample_archive):
+    with serving(sample_archive) as address, Archive.open(sample_archive) as archive:
+        archive.store.db.execute(
+            "UPDATE records SET year_from = 2015, year_to = 2015 WHERE photograph_id = 2"
+        )
+        first, second, third, fourth, fifth, sixth, *_ = read_queue(archive)
+        open_dating(page, address)
+        in_hand(page, first)
+        page.get_by_label("Your name").fill("Ana Ruiz")
+        page.keyboard.press("Escape")
+        press(page, "a", "Accepted")
+        in_hand(page, second)
+        press(page, "r", "Rejected")
+        in_hand(page, third)
+
+        page.keyboard.press("w")
+        page.keyboard.type("a car radio")  # letters that are also keys
+        page.keyboard.press("Escape")
+        page.keyboard.press("e")
+        page.keyboard.type("whenever")
+        press(page, "Enter", "Cannot read the date")
+        page.get_by_label("Your date").fill("early 1930s")
+        expect(page.locator("#dating-said")).to_have_text("Read as 1930–1933.")
+        press(page, "Enter", "Saved “early 1930s”")
+        in_hand(page, fourth)
+        [typed] = history(archive.store, third)
+        assert (typed.made_by, typed.reason, typed.year_to) == ("Ana Ruiz", "a car radio", 1933)
+
+        page.keyboard.press("x")
+        page.keyboard.press("ArrowRight")
+        in_hand(page, fifth)
+        page.keyboard.press("x")
+        press(page, "a", "for 2 photographs")
+        in_hand(page, sixth)
+        press(page, "u", "Undone for 2")
+        in_hand(page, fifth)
+        sources = [each.date_source for each in archive.photographs([first, third, fourth, fifth])]
+        assert sources == ["accepted_estimate", "archivist", "estimate", "estimate"]
+        assert read_queue(archive, "rejected") == [second]
+
+        page.get_by_role("button", name="Dates to doubt").click()
+        in_hand(page, 2)
+        press(page, "c", "Confirmed")
+        assert history(archive.store, 2)[0].kind == "confirmed"
+
+        page.get_by_role("button", name="Teach the model").click()
+        page.get_by_label("Everything in").select_option(label="boat/")
+        page.get_by_label("lies within").fill("1950-1955")
+        page.keyboard.press("Enter")
+        expect(page.locator(".spans li")).to_contain_text("1950–1955 for the folder boat")
+
+        page.get_by_role("button", name="To review").click()
+        page.get_by_label("Folder or series").select_option(label="boat/")
+        boats = [each for each in read_queue(archive) if each > 40]
+        in_hand(page, boats[0])
+        page.get_by_label("Tick all").check()
+        page.get_by_role("button", name="Accept", exact=True).click()
+        expect(page.locator(".queue")).to_contain_text("No undated photograph is waiting in this")
+        assert all(1950 <= each.year_from <= 1955 for each in archive.photographs(boats))
+
+        page.get_by_role("button", name="Decisions").click()
+        page.locator(".log li").first.get_by_role("button", name="Undo").click()
+        expect(page.locator(".log li").first).to_contain_text("Undone")
+        assert set(boats) < set(read_queue(archive))
+
+
+def test_a_photographs_own_view_and_the_lists(page, sample_archive):
+    with serving(sample_archive) as address, Archive.open(sample_archive) as archive:
+        page.goto(f"{address}?what=boat&dates=estimated")
+        card = page.locator("#results .card").first
+        chosen = int(card.get_attribute("data-id"))
+        page.get_by_label("Save to a list").fill("Boats")
+        page.keyboard.press("Enter")
+        expect(page.locator("#results .said")).to_contain_text("Added")
+        saved = list_members(archive.store, "Boats")
+        assert saved[0] == chosen
+
+        card.locator(".mount").click()
+        view, said = page.locator("#photograph"), page.locator("#photograph-said")
+        view.get_by_label("Your date").fill("c. 1962")
+        page.keyboard.press("Enter")
+        expect(card.locator(".date")).to_have_text("c. 1962")
+        view.get_by_label("Restricted").click()
+        expect(said).to_have_text("Hidden from visitors.")
+        view.get_by_role("button", name="Undo").click()
+        expect(said).to_have_text("Undone.")
+        assert archive.photograph(chosen).restricted
+        assert archive.photograph(chosen).date_source == "estimate"
+        page.keyboard.press("Escape")
+
+        page.get_by_role("tab", name="Lists").click()
+        expect(page.locator("#lists-tab .card")).to_have_count(len(saved))
+        page.get_by_role("button", name="Delete the list").click()
+        expect(page.locator("#list-title")).to_have_text("No lists yet")
+        page.get_by_role("button", name="Undo").click()
+        expect(page.locator("#list-title")).to_have_text("Boats")
+        assert list_members(archive.store, "Boats") == saved
+
+
+def test_a_visitor_dates_a_dropped_photograph_and_can_decide_nothing(page, sample_archive):
+    picture = sample_archive.parent / "photos" / "car" / "1940-1.jpg"
+    with serving(sample_archive, public=True) as address, Archive.open(sample_archive) as archive:
+        open_dating(page, address)
+        in_hand(page, read_queue(archive)[0])
+        expect(page.locator("#dating-tab form")).to_have_count(0)
+
+        dropped, drop = page.locator("#dating-dropped"), page.locator("#dating-drop input")
+        drop.set_input_files({"name": "note.jpg", "mimeType": "image/jpeg", "buffer": b"words"})
+        expect(dropped.get_by_role("alert")).to_contain_text("note.jpg")
+        drop.set_input_files(picture)
+        expect(dropped.locator(".year strong")).to_have_text(re.compile(r"\d{4}"))
+        expect(dropped).not_to_contain_text("Looking for objects")
+        expect(dropped.locator(".year strong")).to_have_text(str(archive.date(picture).year))
+        expect(dropped.locator(".look-alikes .card")).to_have_count(6)
+        expect(page.locator(".queue")).to_be_hidden()
+        page.get_by_role("button", name="Put it away").click()
+        expect(page.locator(".queue")).to_be_visible()
