@@ -10,7 +10,7 @@ from tdir_core.arrays import Floats, Ints
 from tdir_core.model.periods import YEARS
 
 _WAVES = 32
-_BATCH = 8192
+_BATCH = 2048
 _LEAST_FIT = 1e-4
 
 
@@ -18,10 +18,14 @@ def read_curves(store: Store, photograph_ids: Ints) -> Floats:
     """[photographs, Y], for rising ids; flat for one that has no estimate yet."""
     years = len(YEARS)
     curves = np.full((len(photograph_ids), years), 1 / years, np.float32)
+    if len(photograph_ids) and np.ptp(photograph_ids) < len(photograph_ids):  # an unbroken run
+        chosen, parameters = "BETWEEN ? AND ?", photograph_ids[[0, -1]].tolist()
+    else:
+        chosen, parameters = "IN (SELECT value FROM json_each(?))", [id_list(photograph_ids)]
     stored = store.db.execute(
-        "SELECT photograph_id, curve FROM estimates "
-        "WHERE photograph_id IN (SELECT value FROM json_each(?)) AND length(curve) = ?",
-        (id_list(photograph_ids.tolist()), 2 * years),
+        f"SELECT photograph_id, curve FROM estimates WHERE photograph_id {chosen} "
+        f"AND length(curve) = {2 * years}",
+        parameters,
     ).fetchall()
     rows = photograph_ids.searchsorted([row[0] for row in stored])
     curves[rows] = unpack([row[1] for row in stored], years)

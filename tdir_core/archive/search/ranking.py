@@ -31,9 +31,8 @@ def rank(
 ) -> Ranked:
     """`allowed` has a place for each photograph of `holdings.facts`."""
     head, facts = holdings.head, holdings.facts
-    vectors = (
-        holdings.vectors if holdings.is_small and (intent.subjects or intent.unwanted) else None
-    )
+    by_entries = intent.subjects or intent.unwanted
+    vectors = holdings.vectors if holdings.is_small and by_entries else None
     if query.additive:
         if vectors is None:
             # No index can follow the paper's sum, so it reorders the best by appearance.
@@ -43,13 +42,13 @@ def rank(
         return _rank_by_sum(head, intent, facts, allowed, vectors, count)
     usual = (vectors or holdings.sample) if intent.unwanted else None
     scoring = Scoring(head, query, intent, catalogue_hits, usual)
-    if holdings.is_small and (vectors or not scoring.needs_entries):
+    if holdings.is_small and (vectors or not by_entries):
         curves = holdings.curves if intent.period else None
         return scoring.rank(facts, allowed, curves, vectors, count)
     return _rank_shortlist(holdings, scoring, allowed, count)
 
 
-def rank_rows(holdings: Holdings, scoring: Scoring, rows: Ints, count: int) -> Ranked:
+def _rank_rows(holdings: Holdings, scoring: Scoring, rows: Ints, count: int) -> Ranked:
     """Rank these rows of `holdings.facts` by what the database says of them now."""
     store, facts = holdings.store, holdings.facts.take(np.sort(rows))
     curves = read_curves(store, facts.ids) if scoring.intent.period else None
@@ -64,10 +63,10 @@ def _rank_shortlist(holdings: Holdings, scoring: Scoring, allowed: Mask, count: 
     """
     rows, promised = shortlist(holdings, scoring, allowed, count)
     done = min(count + _SPARE, _LARGEST_ROUND)
-    ranked = rank_rows(holdings, scoring, rows[:done], count)
+    ranked = _rank_rows(holdings, scoring, rows[:done], count)
     while done < len(rows) and (len(ranked.scores) < count or promised[done] > ranked.scores[-1]):
         more = rows[done : done + min(done, _LARGEST_ROUND)]
-        ranked = ranked.merged(rank_rows(holdings, scoring, more, count), count)
+        ranked = ranked.merged(_rank_rows(holdings, scoring, more, count), count)
         done += len(more)
     return ranked
 

@@ -18,8 +18,8 @@ from tdir_core.model.composition import Subject, what_scores
 CANDIDATES = 2000  # entries taken by their standing alone, and as many again from the scan
 
 _FRONT = 0.5  # nats by which an entry's standing may trail those, and still steer the scan
+_PLACED_BY = 50  # sampled entries above the cut, which need not be exact
 _SAMPLE = 256
-_LEAST_PROBED = 0.25
 _LEAST_RETURNED = 0.02
 _MOST_RETURNED = 0.25
 
@@ -87,21 +87,22 @@ def _candidates(index: VectorIndex, scoring: Scoring, standing: Floats, count: i
     allowed = standing > -np.inf
     if np.count_nonzero(allowed) <= 2 * count:
         return np.flatnonzero(allowed)
-    step = count // 100 + 1  # the cut need not be exact, and a hundred values place it well enough
-    cut = np.sort(standing[::step])[-count // step]
+    random = np.random.default_rng(0)
+    some = standing[random.integers(len(standing), size=_PLACED_BY * len(standing) // count)]
+    cut = np.sort(some)[-_PLACED_BY]
     leading = np.flatnonzero(standing > cut)
     front = np.flatnonzero(standing > cut - _FRONT)
-    sample = np.unique(np.random.default_rng(0).choice(front, _SAMPLE))
+    sample = np.unique(random.choice(front, _SAMPLE))
 
     subject = _merged(scoring.intent.subjects)
     wanted = count / len(front)
-    probed = np.clip(np.sqrt(wanted), _LEAST_PROBED, 1)
     returned = np.clip(2 * wanted, _LEAST_RETURNED, max(_MOST_RETURNED, 2 * count / len(standing)))
-    rows, products = index.codes.scan(subject.direction, allowed, sample, probed, returned)
+    rows, products = index.codes.scan(subject.direction, allowed, sample, len(front), returned)
     along = replace(subject, direction=np.ones(1, np.float32))
     look = what_scores(along, products[:, None], np.zeros((len(rows), 0)))
     scores = standing[rows] + scoring.what_weight * look
-    return np.union1d(leading, rows[best_places(scores, 2 * count - min(len(leading), count))])
+    scanned = rows[best_places(scores, 2 * count - min(len(leading), count))]
+    return np.unique(np.concatenate([leading, scanned, sample]))
 
 
 def _merged(subjects: tuple[Subject, ...]) -> Subject:

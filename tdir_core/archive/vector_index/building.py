@@ -48,18 +48,15 @@ def update(store: Store, progress: Progress = silent) -> None:
     """
     try:
         _update(store, progress, verify=True)
-    except OSError as error:
-        _log.warning("%s Search still works, but it may be slower.", _unwritable(store, error))
+    except ArchiveError as error:
+        _log.warning("%s Search still works, but it may be slower.", error)
 
 
 def keep_up(store: Store, progress: Progress = silent) -> None:
     """Update if many entries are waiting. Cheap enough to call after every commit."""
     (newest,) = store.db.execute("SELECT coalesce(max(id), 0) FROM entries").fetchone()
     if newest - max((each.last for each in listed_segments(store)), default=0) >= MOST_WAITING:
-        try:
-            _update(store, progress, verify=False)
-        except OSError as error:
-            raise ArchiveError(_unwritable(store, error)) from error
+        _update(store, progress, verify=False)
 
 
 def _update(store: Store, progress: Progress, *, verify: bool) -> None:
@@ -67,20 +64,29 @@ def _update(store: Store, progress: Progress, *, verify: bool) -> None:
     (size,) = store.db.execute("SELECT count(*) FROM entries").fetchone()
     if size < INDEX_FROM and not listed_segments(store):
         return
-    folder.mkdir(exist_ok=True)
-    with FileLock(folder / "building.lock"):
-        if size < INDEX_FROM:
-            list_segments(store, [])
-        else:
-            start_journal(store)
-            _build(store, size, progress, verify)
-        _sweep(store)
+    try:
+        folder.mkdir(exist_ok=True)
+        with FileLock(folder / "building.lock"):
+            if size < INDEX_FROM:
+                list_segments(store, [])
+            else:
+                start_journal(store)
+                _build(store, size, progress, verify)
+            _sweep(store)
+    except OSError as error:
+        raise ArchiveError(
+            f"Cannot write the search index in {folder}: {error.strerror or error}."
+        ) from error
 
 
 def _build(store: Store, size: int, progress: Progress, verify: bool) -> None:
     folder, head = index_folder(store), active_head(store)
     listed = listed_segments(store)
-    intact = [each for each in listed if not verify or is_intact(folder, each.codes, each.owners)]
+    intact = [
+        each
+        for each in listed
+        if (each.head == head.name and not verify) or is_intact(folder, each.codes, each.owners)
+    ]
     kept = _worth_keeping(store, intact, size)
     retiring = [each for each in intact if each not in kept]
     outdated = [
@@ -180,7 +186,3 @@ def _sweep(store: Store) -> None:
         if path.name not in used and path.suffix in (".faiss", ".npz", ".npy"):
             with suppress(OSError):  # Windows keeps a mapped file; a later sweep will get it
                 path.unlink()
-
-
-def _unwritable(store: Store, error: OSError) -> str:
-    return f"Cannot write the search index in {index_folder(store)}: {error.strerror or error}."

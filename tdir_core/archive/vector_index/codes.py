@@ -4,17 +4,20 @@ Only this file touches FAISS, and `isolation` decides in which process.
 """
 
 from pathlib import Path
+from statistics import NormalDist
 from weakref import WeakValueDictionary
 
 import numpy as np
 
-from tdir_core.arrays import Floats, Ints, Mask
+from tdir_core.arrays import Floats, Ints, Mask, unit
 
 _MOST_CELLS = 256
 _ENTRIES_A_CELL = 200
 _TRAINING_ENTRIES = 8192
 _TRAINING_ROUNDS = 6
 _BATCH = 4096
+_LEAST_PROBED = 0.2
+_CAUTION = 2.0  # standard deviations
 _DECODED_AT_ONCE = 64  # as floats, this many stay in the processor's cache
 
 
@@ -49,36 +52,50 @@ class Codes:
 
     def inner_products(self, rows: Ints, directions: Floats) -> Floats:
         """[rows, m], all but exact, for rising `rows` and `directions` [d, m]."""
-        parts = zip(self._files, np.split(rows, rows.searchsorted(self._starts[1:-1])), strict=True)
-        return np.concatenate(
-            [
-                file.inner_products(part - start, directions)
-                for (file, part), start in zip(parts, self._starts, strict=False)
-            ]
-        )
+        parts = zip(self._files, self._split(rows), strict=True)
+        return np.concatenate([file.inner_products(part, directions) for file, part in parts])
 
     def scan(
-        self, direction: Floats, allowed: Mask, sample: Ints, probed: float, returned: float
+        self, direction: Floats, allowed: Mask, sample: Ints, population: int, share: float
     ) -> tuple[Ints, Floats]:
         """Allowed rows that reach far in `direction`, and roughly how far.
 
-        Both cuts follow a sample of rows: the best cells are probed until they hold the share
-        `probed` of it, and rows are returned that reach as far as its best share `returned`.
+        Far is as far as the best `share` of a `population` of rows, of which `sample` is given.
         """
-        reach = self.inner_products(sample, direction[:, None])
-        least = float(np.quantile(reach, 1 - returned))
-        cell_scores = [file.centroids @ direction for file in self._files]
-        parts = np.split(sample, sample.searchsorted(self._starts[1:-1]))
-        files = list(zip(self._files, self._starts, cell_scores, parts, strict=False))
-        of_sample = [scores[file.cells[part - start]] for file, start, scores, part in files]
-        least_cell = np.quantile(np.concatenate(of_sample), 1 - probed, method="lower")
+        reach = self.inner_products(sample, direction[:, None])[:, 0]
+        least = float(np.quantile(reach, 1 - share)) - 1e-3  # or many copies could all just miss it
+        cell_reach = [file.centroids @ direction for file in self._files]
+        parts = zip(self._files, cell_reach, self._split(sample), strict=True)
+        foretold = np.concatenate([cells[file.cells[part]] for file, cells, part in parts])
+        least_cell = np.quantile(
+            foretold, 1 - _to_probe(foretold, reach, population), method="lower"
+        )
         rows, products = [], []
-        for file, start, scores, _ in files:
-            if probes := int((scores >= least_cell).sum()):
+        for file, cells, start in zip(self._files, cell_reach, self._starts, strict=False):
+            if probes := int((cells >= least_cell).sum()):
                 found = file.scan(direction, allowed[start:][: len(file.cells)], probes, least)
                 rows.append(found[0] + start)
                 products.append(found[1])
         return np.concatenate(rows), np.concatenate(products)
+
+    def _split(self, rows: Ints) -> list[Ints]:
+        parts = np.split(rows, rows.searchsorted(self._starts[1:-1]))
+        return [part - start for part, start in zip(parts, self._starts, strict=False)]
+
+
+def _to_probe(foretold: Floats, reach: Floats, population: int) -> float:
+    """The share of a population whose cells must be probed to meet its ten best.
+
+    It is small where a row's cell foretells its reach, as for "a ship", and nears 1 where it does
+    not. The two are taken to be jointly normal, with the correlation that the sample shows.
+    """
+    correlation = float(
+        np.clip(unit(foretold - foretold.mean()) @ unit(reach - reach.mean()), 0, 1)
+    )
+    normal = NormalDist()
+    tenth_best = normal.inv_cdf(1 - 10 / max(population, 20))
+    its_cell = correlation * tenth_best - _CAUTION * (1 - correlation**2) ** 0.5
+    return max(1 - normal.cdf(its_cell), _LEAST_PROBED)
 
 
 class _File:

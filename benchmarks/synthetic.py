@@ -1,0 +1,80 @@
+"""A large synthetic archive, made by perturbing the vectors of a small real one."""
+
+from pathlib import Path
+
+import numpy as np
+
+from tdir_core.archive.dating import active_head, adopt_head, refresh_estimates
+from tdir_core.archive.search.facts import Facts
+from tdir_core.archive.store import Store, pack
+from tdir_core.arrays import Floats, Ints, unit
+
+OBJECTS = 3  # in each photograph
+UNDATED = 0.4
+
+_BATCH = 2000
+_BLEND = 0.35
+_GRAIN = 0.15
+
+
+def make_synthetic(source: Store, folder: Path, entries: int) -> None:
+    """Each photograph takes after a real one, and gets real objects from about its time."""
+    random, facts, real = np.random.default_rng(0), Facts.read(source), source.entries()
+    years = facts.year[facts.rows_of(real.photograph_ids)]
+    is_whole = np.array([category is None for category in real.categories])
+    wholes, objects = np.flatnonzero(is_whole & (years > 0)), np.flatnonzero(~is_whole)
+    head, labels = active_head(source), list(real.categories)
+    if not len(objects):  # then whole pictures stand in, each as what the head takes it for
+        objects = wholes
+        likeliest = head.category_scores(real.features, real.features).argmax(axis=1)
+        labels = [head.categories[each] for each in likeliest]
+    objects = objects[np.argsort(years[objects])]
+    grain = unit(random.standard_normal((4096, source.dimensions), np.float32)) * _GRAIN
+
+    def perturbed(rows: Ints, kind: Ints) -> Floats:
+        """Moved the way real vectors differ, so that copies do not sit in tight clusters."""
+        towards, away = real.features[random.choice(kind, (2, len(rows)))]
+        noise = grain[random.integers(len(grain), size=len(rows))]
+        return unit(real.features[rows] + _BLEND * (towards - away) + noise)
+
+    with Store.create(folder, source.encoder, source.dimensions) as store:
+        store.db.execute("PRAGMA synchronous = OFF")
+        store.set("synthetic", True)
+        adopt_head(store, head)
+        count = entries // (OBJECTS + 1)
+        for first in range(1, count + 1, _BATCH):
+            ids = range(first, min(first + _BATCH, count + 1))
+            models = random.choice(wholes, len(ids))
+            near = years[objects].searchsorted(years[models]).repeat(OBJECTS)
+            near += random.integers(-len(objects) // 8, len(objects) // 8 + 1, len(near))
+            found = objects[near % len(objects)].reshape(-1, OBJECTS)
+            pictures = perturbed(models, wholes)
+            crops = perturbed(found.ravel(), objects).reshape(len(ids), OBJECTS, -1)
+            with store.transaction() as db:
+                for place, (each, model) in enumerate(zip(ids, models, strict=True)):
+                    row = facts.rows_of(real.photograph_ids[model])
+                    dated = facts.known[row] and random.random() > UNDATED
+                    ends = np.array([facts.year_from[row], facts.year_to[row]])
+                    date = (ends + random.integers(-2, 3)).tolist() if dated else [None, None]
+                    db.execute(
+                        "INSERT INTO photographs (id, file, digest, width, height) "
+                        "VALUES (?1, 'synthetic-' || ?1, ?1, 1, 1)",
+                        (each,),
+                    )
+                    db.execute(
+                        "INSERT INTO records (photograph_id, year_from, year_to, date_source, "
+                        "collection) VALUES (?, ?, ?, 'catalogue', ?)",
+                        (each, *date, facts.collections[facts.collection[row]]),
+                    )
+                    db.execute(
+                        "INSERT INTO entries (photograph_id, features) VALUES (?, ?)",
+                        (each, pack(pictures[place])),
+                    )
+                    db.executemany(
+                        "INSERT INTO entries VALUES (NULL, ?, ?, 0.5, 0, 0, 1, 1, ?)",
+                        [
+                            (each, labels[entry], pack(crop))
+                            for entry, crop in zip(found[place], crops[place], strict=True)
+                        ],
+                    )
+                refresh_estimates(store, ids)
