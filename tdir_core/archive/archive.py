@@ -58,6 +58,8 @@ class Archive:
         self.public_fields: frozenset[str] | None = None  # None for those who may see everything
         self._examples = Examples(store, self.encoder)
         self._encode_words = lru_cache(1024)(lambda text: self.encoder.encode_texts([text])[0])
+        # Reads every record, so it is kept while the archive stays at one revision.
+        self._having_fields = lru_cache(8)(lambda _, wanted: words.having_fields(store, dict(wanted)))
         self._latest = [Holdings(store)]  # a list, so that a visitors' view shares it
         self._renewing = threading.Lock()
 
@@ -223,7 +225,8 @@ class Archive:
             allowed &= facts.in_collections(query.collections)
         if query.fields:
             self.check_columns(query.fields)
-            allowed &= facts.among(words.having_fields(self.store, query.fields))
+            wanted = tuple(query.fields.items())
+            allowed &= facts.among(self._having_fields(self.store.revision(), wanted))
         return allowed
 
     def _matches(self, ranked: Ranked) -> list[Match]:
