@@ -76,9 +76,7 @@ def command(
     from tdir_core.archive.indexing import IndexOptions, index
     from tdir_core.vision.encoder import EncoderId
 
-    model = None
-    if encoder:
-        model = EncoderId(encoder) if Path(encoder).is_dir() else EncoderId(*encoder.split("@", 1))
+    model = EncoderId.parse(encoder) if encoder else None
     options = IndexOptions(columns=columns or None, encoder=model, **settings)
     with progress_bars() as progress:
         report = index(archive, photos, options, progress)

@@ -6,10 +6,9 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from itertools import chain, islice
 
-from tdir_core.archive import previews
+from tdir_core.archive import previews, vector_index
 from tdir_core.archive.dating import active_head, refresh_estimates
 from tdir_core.archive.indexing import forecast, objects, survey, writing
-from tdir_core.archive.indexing.finishing import mark_unfinished
 from tdir_core.archive.indexing.run import Run
 from tdir_core.archive.indexing.survey import TO_ENCODE
 from tdir_core.archive.indexing.work import Failed, Outcome, Runner, Task, WholePhotographs
@@ -42,9 +41,7 @@ def encode_photographs(run: Run, runner: Runner) -> None:
                 run.cataloguer.describe(_photograph(run, written[-1]))
                 if result.scan.damaged:
                     report.damaged.append(found["file"])
-            if written:
-                refresh_estimates(store, written)
-                mark_unfinished(store)
+            refresh_estimates(store, written)
         report.indexed += len(written)
         for digest in replaced:
             previews.discard(store, digest)
@@ -68,7 +65,6 @@ def encode_objects(run: Run, runner: Runner) -> None:
                 writing.write_objects(store, result)
                 report.objects_sought += 1
                 report.objects_found += len(result.detections)
-            mark_unfinished(store)
 
 
 def _batches(
@@ -83,6 +79,7 @@ def _batches(
     with closing(batches):
         for batch in batches:
             yield batch
+            vector_index.keep_up(run.store, run.progress)
             done += len(batch)
             if not first:  # the first batch includes loading the model
                 first, started = done, time.perf_counter()

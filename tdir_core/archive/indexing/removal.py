@@ -3,7 +3,7 @@
 import os
 import sqlite3
 
-from tdir_core.archive import previews
+from tdir_core.archive import previews, vector_index
 from tdir_core.archive.indexing.lock import sole_indexer
 from tdir_core.archive.store import ArchiveError, Store, id_list
 from tdir_core.sources.digests import has_content
@@ -41,6 +41,7 @@ def remove_missing(
                 )
             for row in gone:
                 previews.discard(store, row["digest"])
+            vector_index.update(store)
         return [row["file"] for row in gone]
 
 

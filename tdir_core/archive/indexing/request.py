@@ -16,7 +16,7 @@ from tdir_core.sources.catalogues import Catalogue, read_catalogue
 from tdir_core.sources.folders import readable_name
 from tdir_core.sources.pictures.formats import HEADER_BYTES, format_of
 from tdir_core.vision.devices import check_device
-from tdir_core.vision.encoder import DEFAULT_ENCODER, EncoderId
+from tdir_core.vision.encoder import EncoderId
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,8 @@ def understand(
 ) -> Request:
     """`photos` is a folder, or a catalogue that says where its photographs are, or None."""
     check_device(options.device)
-    options = replace(options, encoder=options.encoder and _resolved(options.encoder))
+    if options.encoder and not options.encoder.revision:  # a folder, or the default's bare name
+        options = replace(options, encoder=EncoderId.parse(options.encoder.name))
     request = _sources(archive, photos, options, progress)
     if options.ray:
         if request.options.fetch:
@@ -121,11 +122,3 @@ def _folder_beside(file: Path | str, catalogue: Catalogue) -> Path | None:
         return None
     names = (row.file.replace("\\", "/").lstrip("/") for row in catalogue.rows if row.file)
     return file.parent if any(isfile(file.parent / n) for n in islice(names, 100)) else None
-
-
-def _resolved(encoder: EncoderId) -> EncoderId:
-    """The same model must have the same name, from whichever directory it was asked for."""
-    if encoder == EncoderId(DEFAULT_ENCODER.name):
-        return DEFAULT_ENCODER
-    path = Path(encoder.name)
-    return EncoderId(str(path.resolve()), encoder.revision) if path.is_dir() else encoder

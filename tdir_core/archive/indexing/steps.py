@@ -9,8 +9,8 @@ from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tdir_core.archive import vector_index
 from tdir_core.archive.indexing.cluster import cluster_runner
-from tdir_core.archive.indexing.finishing import finish
 from tdir_core.archive.indexing.forecast import rehearse
 from tdir_core.archive.indexing.lock import sole_indexer
 from tdir_core.archive.indexing.options import IndexOptions
@@ -20,6 +20,7 @@ from tdir_core.archive.indexing.request import check_encoder, understand
 from tdir_core.archive.indexing.run import Run
 from tdir_core.archive.indexing.updating import bring_up_to_date
 from tdir_core.archive.indexing.work import run_here
+from tdir_core.archive.learning import learn_if_first
 from tdir_core.archive.store import ArchiveError, Store
 from tdir_core.progress import Progress, silent
 from tdir_core.vision.encoder import DEFAULT_ENCODER, load_encoder
@@ -67,7 +68,9 @@ def _perform(run: Run) -> IndexReport:
     with where as runner:
         encode_photographs(run, runner)
         encode_objects(run, runner)
-    run.report.notes += finish(run.store, options.learn, run.progress)
+    if options.learn and (learned := learn_if_first(run.store, run.progress)):
+        run.report.notes.append(str(learned))
+    vector_index.update(run.store, run.progress)
     return run.report
 
 

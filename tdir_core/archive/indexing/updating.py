@@ -2,7 +2,6 @@
 
 from tdir_core.archive.dating import refresh_estimates
 from tdir_core.archive.indexing import survey, writing
-from tdir_core.archive.indexing.finishing import mark_unfinished
 from tdir_core.archive.indexing.roots import keep_root
 from tdir_core.archive.indexing.run import Run
 from tdir_core.archive.indexing.survey import RECOGNISED
@@ -21,7 +20,6 @@ def bring_up_to_date(run: Run) -> None:
         if not stale:
             return
         cataloguer.mark_unapplied()
-        mark_unfinished(store)
     _write_recognised(run)
     run.survey_addresses()
     if run.options.fetch and not cataloguer.lost:

@@ -21,7 +21,7 @@ def models(tmp_path_factory):
 @pytest.fixture
 def options(models, monkeypatch):
     monkeypatch.setenv("TDIR_CACHE", str(models / "cache"))
-    monkeypatch.setenv("TDIR_RUNTIME", "plain")
+    monkeypatch.delenv("TDIR_RUNTIME", raising=False)
     encoder, detector = EncoderId(str(models / "encoder")), str(models / "detector")
     return IndexOptions(encoder=encoder, detector=detector, device="cpu", learn=False)
 

@@ -14,8 +14,8 @@ REFUSED = 3
 
 def exit_code(mishap, *arguments):
     context = multiprocessing.get_context("forkserver")
-    # Importing these takes seconds; forked from one server, twenty runs pay for it once.
-    context.set_forkserver_preload([__name__, "tests.archive.indexing.tiny"])
+    # Forked from one server, twenty runs pay for their imports once.
+    context.set_forkserver_preload([__name__, "onnxruntime", "pytest"])
     process = context.Process(target=_child, args=(dict(os.environ), mishap, *arguments))
     process.start()
     process.join()

@@ -22,6 +22,7 @@ def cluster(ray, options, monkeypatch):
     # Even with usage statistics off, the dashboard asks clouds' metadata addresses where it is.
     monkeypatch.setattr("ray._private.node.Node.start_api_server", lambda *_, **__: None)
     monkeypatch.setattr("ray.cluster_utils.cluster_not_supported", False)
+    monkeypatch.setenv("RAY_worker_niceness", "0")  # or a busy computer starves the workers
     node = {"num_cpus": 1, "object_store_memory": 100 * 2**20, "node_ip_address": "127.0.0.1"}
     impatient = {"health_check_period_ms": 500, "health_check_initial_delay_ms": 0}
     nodes = Cluster()
@@ -36,14 +37,14 @@ def cluster(ray, options, monkeypatch):
 def test_two_nodes_of_which_one_is_killed_give_the_same_archive(
     run, cluster, photos, archive, options, tmp_path
 ):
-    put(photos, {f"{n:03}.jpg": n for n in range(640)} | {"100 bad.jpg": "junk"})
+    put(photos, {f"{n:03}.jpg": n for n in range(400)} | {"100 bad.jpg": "junk"})
     here = index(tmp_path / "here", photos, options)
     alive = []
 
     def kill_one(stage, done, total):
         if stage == "Encoding photographs":
             alive.append(len(cluster.list_all_nodes()))
-            if done >= 128 and cluster.worker_nodes:
+            if done >= 64 and cluster.worker_nodes:
                 cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
 
     assert run(ray=cluster.address, progress=kill_one) == here

@@ -172,6 +172,14 @@ def test_a_dry_run_counts_predicts_and_writes_nothing(run, photos, archive):
     assert contents(archive) == before
 
 
+def test_the_first_run_learns_from_the_catalogue_and_no_later_one(run, photos, archive):
+    rows = "".join(f"{n}.jpg,{1900 + n}\n" for n in range(60))
+    put(photos, {f"{n}.jpg": n for n in range(60)} | {"list.csv": f"file,date\n{rows}"})
+    assert run(catalogue=photos / "list.csv", objects=False).notes == []
+    assert len(run(learn=True, objects=False).notes) == 1
+    assert run(learn=True, objects=False).notes == []
+
+
 def test_the_command(photos, archive, options):
     put(photos, {"a.jpg": 1, "b.jpg": "junk", "list.csv": "file,shot,filed\na.jpg,1931,1999\n"})
     arguments = [str(photos), "--archive", str(archive), "--encoder", options.encoder.name]
