@@ -72,7 +72,7 @@ def queries(archive: Archive) -> list[tuple[str, Query]]:
         box = read_objects(archive.store, each)[0].box if number % 2 else None
         return {"like": (Example(each, box),)}
 
-    made = []
+    made: list[tuple[str, Query]] = []
     for number in range(EACH):
 
         def period(length: int = (0, 4, 9)[number % 3]) -> dict[str, Any]:

@@ -66,7 +66,7 @@ class Facts:
         in_use = np.flatnonzero(np.bincount(old.collection))
         names = sorted({*(old.collections[place] for place in in_use), *new.collections})
         old, new = old._renumbered(names), new._renumbered(names)
-        columns = {
+        columns: dict[str, Any] = {
             name: np.insert(old_column, places, getattr(new, name))
             for name, old_column in old._columns()
         }

@@ -3,8 +3,10 @@
 Only this file touches FAISS, and `isolation` decides in which process.
 """
 
+from importlib import import_module
 from pathlib import Path
 from statistics import NormalDist
+from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -21,10 +23,14 @@ _CAUTION = 2.0  # standard deviations
 _DECODED_AT_ONCE = 64  # as floats, this many stay in the processor's cache
 
 
+def _faiss() -> Any:
+    """Imported late, and untyped: its stubs lack half of what is used here."""
+    return import_module("faiss")
+
+
 def write_codes(path: Path, features: Floats) -> None:
     """Index features [n, d]: one bit a dimension to scan, one byte a dimension to score."""
-    import faiss
-
+    faiss = _faiss()
     size, dimensions = features.shape
     cells = int(np.clip(size // _ENTRIES_A_CELL, 1, _MOST_CELLS))
     width = next(width for width in (4, 3, 2, 1) if dimensions % width == 0)
@@ -63,7 +69,7 @@ class Codes:
         Far is as far as the best `share` of a `population` of rows, of which `sample` is given.
         """
         reach = self.inner_products(sample, direction[:, None])[:, 0]
-        least = float(np.quantile(reach, 1 - share)) - 1e-3  # or many copies could all just miss it
+        least = float(np.quantile(reach, 1 - share)) - 1e-3  # or copies could all just miss it
         cell_reach = [file.centroids @ direction for file in self._files]
         parts = zip(self._files, cell_reach, self._split(sample), strict=True)
         foretold = np.concatenate([cells[file.cells[part]] for file, cells, part in parts])
@@ -72,10 +78,11 @@ class Codes:
         )
         rows, products = [], []
         for file, cells, start in zip(self._files, cell_reach, self._starts, strict=False):
-            if probes := int((cells >= least_cell).sum()):
-                found = file.scan(direction, allowed[start:][: len(file.cells)], probes, least)
-                rows.append(found[0] + start)
-                products.append(found[1])
+            found = file.scan(
+                direction, allowed[start:][: len(file.cells)], cells, least_cell, least
+            )
+            rows.append(found[0] + start)
+            products.append(found[1])
         return np.concatenate(rows), np.concatenate(products)
 
     def _split(self, rows: Ints) -> list[Ints]:
@@ -102,8 +109,7 @@ class _File:
     """The fine codes, seven eighths of the file, stay on disk; FAISS copies the coarse ones."""
 
     def __init__(self, path: Path) -> None:
-        import faiss
-
+        faiss = _faiss()
         self._bytes = np.memmap(path, np.uint8, "r")
         reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(self._bytes), self._bytes.size)
         self._index = faiss.read_index(reader)
@@ -128,19 +134,26 @@ class _File:
         return products + self._zero @ directions
 
     def scan(
-        self, direction: Floats, allowed: Mask, probes: int, least: float
+        self, direction: Floats, allowed: Mask, cell_reach: Floats, least_cell: float, least: float
     ) -> tuple[Ints, Floats]:
-        import faiss
-
+        faiss = _faiss()
+        # A range search finds nothing if its threshold lies far below every probed cell: its
+        # 16-bit sums wrap around. So a cell below it is probed too, or else the best are taken.
+        probes = max((cell_reach >= least_cell).sum(), (cell_reach >= least).sum() + 1)
         selector = faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))
-        settings = faiss.SearchParametersIVF(nprobe=probes, sel=selector)
+        settings = faiss.SearchParametersIVF(nprobe=int(probes), sel=selector)
         threads = faiss.omp_get_max_threads()
         faiss.omp_set_num_threads(1)  # one query is one thread's work; the others would only spin
         try:
-            _, products, rows = self._coarse.range_search(direction[None], least, params=settings)
+            if probes > len(cell_reach):
+                products, rows = self._coarse.search(direction[None], _BATCH, params=settings)
+            else:
+                _, products, rows = self._coarse.range_search(
+                    direction[None], least, params=settings
+                )
         finally:
             faiss.omp_set_num_threads(threads)
-        return rows, products
+        return rows[rows >= 0], products[rows >= 0]
 
 
 _mapped: WeakValueDictionary[Path, _File] = WeakValueDictionary()

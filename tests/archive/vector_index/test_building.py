@@ -3,15 +3,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from tdir_core import Archive
 from tdir_core.archive import vector_index
 from tdir_core.archive.vector_index import building
-from tdir_core.archive.vector_index.codes import Codes, write_codes
 from tdir_core.archive.vector_index.segments import index_folder, listed_segments
-from tdir_core.arrays import unit
 from tdir_core.progress import Stopped
 from tests.indexed import add_photographs, found, make_store
 
@@ -139,16 +136,3 @@ def test_a_full_disk_is_a_warning_and_search_goes_on(large, monkeypatch, caplog)
     vector_index.update(large.store)
     assert "No space left on device" in caplog.text
     assert found(large, like=new[0])[0] == new[0]
-
-
-@pytest.mark.parametrize("dimensions", [30, 32])
-@pytest.mark.parametrize("distinct", [1, 500])
-def test_codes_suit_any_width_and_endless_copies(tmp_path, dimensions, distinct):
-    random = np.random.default_rng(0)
-    features = unit(random.standard_normal((distinct, dimensions), np.float32))
-    features = np.tile(features, (500 // distinct, 1))
-    write_codes(tmp_path / "codes.faiss", features)
-    codes, rows, direction = Codes((tmp_path / "codes.faiss",)), np.arange(500), features[0]
-    products = codes.inner_products(rows, direction[:, None])[:, 0]
-    np.testing.assert_allclose(products, features @ direction, atol=0.01)
-    assert 0 in codes.scan(direction, np.ones(500, bool), rows, 500, 0.1)[0]

@@ -144,3 +144,10 @@ def test_without_its_index_an_archive_too_large_for_memory_is_read_in_pages(
     large.store.set("vector_index", [])
     assert found(large, **CARS) == found(pair[1], **CARS)
     assert large.holdings.vectors is None
+
+
+def test_an_archive_of_nothing_but_copies_still_answers(large):
+    large.store.db.execute("UPDATE entries SET features = (SELECT features FROM entries LIMIT 1)")
+    large.store.set("vector_index", [])
+    vector_index.update(large.store)
+    assert len(found(large, like=5)) == 10
