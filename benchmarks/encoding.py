@@ -131,13 +131,11 @@ def speed(photos: Path, rounds: int, device: str) -> None:
             objects = len(store.entries().ids) - len(stored)
         images = [Image.open(file).convert("RGB") for file in files]
 
-    (plain_whole, tuned_whole), (plain_objects, tuned_objects) = np.sum(seconds[1:], 0).reshape(
-        2, 2
-    )
     count = rounds * _ROUND
-    click.echo(f"{count} photographs, {usable_cores()} cores; photographs a second:")
-    _compare("whole photographs", count, plain_whole, tuned_whole)
-    _compare("with objects", count, plain_whole + plain_objects, tuned_whole + tuned_objects)
+    plain_whole, tuned_whole, plain_objects, tuned_objects = np.sum(seconds[1:], axis=0) / count
+    click.echo(f"{count} photographs on {usable_cores()} cores")
+    _compare("Whole photographs", plain_whole, tuned_whole)
+    _compare("With objects", plain_whole + plain_objects, tuned_whole + tuned_objects)
     click.echo(f"Objects in {len(files)} photographs: plain {len(plain.crops)}, TDIR {objects}")
     _cosines("photographs", stored, np.array(plain.vectors))
     crops, exact = zip(*plain.crops, strict=True)
@@ -176,15 +174,19 @@ def fidelity(archive: Path, catalogue: Path, vectors: Path) -> None:
     )
 
 
-def _timed(work: Callable[..., Any], *arguments: Any) -> float:
-    start = time.perf_counter()
+def _timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, float]:
+    """Seconds on the clock, and of processor time, which a busy machine disturbs less."""
+    clock, processor = time.perf_counter(), time.process_time()
     work(*arguments)
-    return time.perf_counter() - start
+    return time.perf_counter() - clock, time.process_time() - processor
 
 
-def _compare(name: str, count: int, plain: float, tuned: float) -> None:
-    rates = f"plain {count / plain:.2f}, TDIR {count / tuned:.2f}"
-    click.echo(f"  {name}: {rates}, {plain / tuned:.2f} times")
+def _compare(name: str, plain: Floats, tuned: Floats) -> None:
+    ratios = plain / tuned
+    click.echo(
+        f"{name}, a second: plain {1 / plain[0]:.2f}, TDIR {1 / tuned[0]:.2f} ({ratios[0]:.2f} "
+        f"times). Core-seconds each: {plain[1]:.2f} and {tuned[1]:.2f} ({ratios[1]:.2f} times)."
+    )
 
 
 def _cosines(name: str, tuned: Floats, exact: Floats) -> None:

@@ -31,7 +31,7 @@ class ExportParameters(SearchParameters):
     format: Literal["csv", "xlsx", "xmp", "iiif", "html"] = Field(
         "csv", description="`xmp` is a ZIP of sidecars, `html` a contact sheet."
     )
-    list_name: str = Field("", alias="list", description="A named list. For editors.")
+    list_name: str | None = Field(None, alias="list", min_length=1, description="For editors.")
     ids: str | None = Field(
         None, pattern=r"^[0-9]{1,17}(,[0-9]{1,17})*$", description="Photographs, as in `3,1,2`."
     )

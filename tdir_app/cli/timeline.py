@@ -79,7 +79,7 @@ def command(
         if vectors and years:
             prompts = read_year_vectors(vectors, years)
         else:
-            identity = EncoderId(encoder) if encoder else DEFAULT_ENCODER
+            identity = EncoderId.parse(encoder) if encoder else DEFAULT_ENCODER
             if archive:
                 with Store(archive) as store:
                     identity = store.encoder

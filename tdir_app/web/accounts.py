@@ -24,6 +24,8 @@ class Accounts:
     def __init__(self) -> None:
         self.file: Path = data_folder() / "editors.json"
         self._given = _from_environment()
+        self._secret = secrets.token_bytes(32)
+        self._proven: set[bytes] = set()
 
     def names(self) -> list[str]:
         return sorted(self._stored() | self._given)
@@ -32,10 +34,15 @@ class Accounts:
         return (self._stored() | self._given).get(name)
 
     def check(self, name: str, password: str) -> bool:
-        """Takes as long for an unknown name as for a wrong password."""
+        """Slow, and as slow for an unknown name; quick only for what was right before."""
         expected = self.hash_of(name) or _NOBODY
-        salt = bytes.fromhex(expected.split("$")[1])
-        return hmac.compare_digest(_hashed(password, salt), expected)
+        proof = hmac.digest(self._secret, f"{expected}{password!a}".encode(), "sha256")
+        if proof not in self._proven:
+            salt = bytes.fromhex(expected.split("$")[1])
+            if not hmac.compare_digest(_hashed(password, salt), expected):
+                return False
+            self._proven.add(proof)  # a program sends its password with every request
+        return True
 
     def set(self, name: str, password: str) -> None:
         self._write(self._stored() | {name: _new_hash(name, password)})

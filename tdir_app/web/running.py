@@ -10,6 +10,7 @@ import threading
 import webbrowser
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import uvicorn
 
@@ -17,6 +18,8 @@ from tdir_app.web.accounts import VARIABLE, Accounts
 from tdir_app.web.guards import is_loopback
 from tdir_app.web.server import Settings, create_app
 from tdir_core import TdirError
+from tdir_core.archive import vector_index
+from tdir_core.archive.store import Store
 
 USUAL_PORT = 7860
 
@@ -103,11 +106,22 @@ class _Server(uvicorn.Server):
         if not self.started:
             return
         print("\n".join(greeting(self._settings)), flush=True)
+        if (archive := self._settings.archive) and not self._settings.public:
+            threading.Thread(target=_mend_vector_index, args=(archive,), daemon=True).start()
         if self._open_browser and has_screen():
             address = _address(self._settings)
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         elif self._open_browser:
             _log.info("This computer has no screen to open a browser on.")
+
+
+def _mend_vector_index(archive: Path) -> None:
+    """A large archive may have been copied without it. Searches answer meanwhile, more slowly."""
+    try:
+        with Store(archive) as store:
+            vector_index.update(store)
+    except TdirError as error:
+        _log.warning("%s", error)
 
 
 def _address(settings: Settings) -> str:

@@ -1,6 +1,7 @@
 """An archive's dated objects, as a backbone is trained on them."""
 
 import logging
+from pathlib import Path
 
 import numpy as np
 
@@ -33,7 +34,8 @@ def read_crops(
         "ORDER BY digest, p.id LIMIT ?",  # digests are in no order, so a limit takes a fair sample
         (CLOSE_YEARS, most_photographs or -1),
     ).fetchall()
-    files, kept, owners, boxes, categories = [], [], [], [], []
+    files: list[Path] = []
+    kept, owners, boxes, categories = [], [], [], []
     for number, row in enumerate(dated, 1):
         progress("Listing the crops", number, len(dated))
         if file := original(store, row[0], fetch=False):

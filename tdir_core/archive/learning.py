@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tdir_core.archive import vector_index
 from tdir_core.archive.dating import active_head, adopt_head, refresh_estimates
 from tdir_core.archive.samples import read_samples
 from tdir_core.archive.store import Store, pack
@@ -97,6 +98,7 @@ def learn(store: Store, progress: Progress = silent, seed: int = 0) -> LearningR
     )
     if kept:
         _adopt(store, head, report, samples, curves, progress)
+        vector_index.update(store, progress)
     return report
 
 
@@ -125,6 +127,7 @@ def undo_learning(store: Store, progress: Progress = silent) -> str:
             db.execute("UPDATE estimates SET held_out_curve = NULL")
         store.set("first_learning_past", True)
         refresh_estimates(store, progress=progress)
+    vector_index.update(store, progress)
     return active_head(store).name
 
 

@@ -262,7 +262,7 @@ def _space(network: Network, crops: Crops, trained: Ints, some: Ints, features: 
         period_proxies=unit(period_proxies),
         residual_length=float(np.linalg.norm(residuals, axis=1).mean()),
         paces=np.ones(len(crops.names), np.float32),
-        objects_seen=np.bincount(crops.categories[trained], minlength=len(crops.names)),
+        objects_seen=1.0 * np.bincount(crops.categories[trained], minlength=len(crops.names)),
         centre=features.mean(axis=0),
         period_axes=_period_axes(features, crops.categories[some], crops.soft_periods(some)),
     )

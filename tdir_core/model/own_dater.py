@@ -23,7 +23,7 @@ _MOST_LANDMARKS = 2500  # up to this many photographs the regression is exact; b
 _RIDGE = 0.2
 _TEXT_SHARE = 0.4  # of the text timeline's year; the regression predicts what remains
 # The opinions' weights, in the order of `_opinions`, before an archive's dates say otherwise.
-_USUAL_WEIGHTS = np.array([0.45, 0.3, -1.0, 0.5, 0.75, 0.0, 1.2])
+_USUAL_WEIGHTS = np.array([0.55, 0.3, -1.0, 0.5, 0.75, 0.0, 1.2])
 _WEIGHTS_STIFFNESS = 4.0
 
 # The regression's last two outputs. The likeness is the constant 1, regressed without a mean: it

@@ -25,7 +25,6 @@ _YEAR_PROMPTS = (
     "a photograph taken in {}",
     "this photo was taken in {}.",
     "view of the town, {}",
-    "a portrait taken in {}",
     "a building photographed in {}",
     "photograph, {}. archives collection.",
     "date taken: {}",

@@ -11,13 +11,12 @@ from tdir_core.model.periods import YEARS
 from tdir_core.model.probability import log_sigmoid, softmax
 from tdir_core.model.prompts import Prompts
 
-_GAIN = 1.2  # makes up for the length that the timeline loses in being averaged and projected
 _STRANGE_SHARPNESS = 0.6
 _LANDMARKS = 256
 _MOST_CALIBRATED = 10_000
 
-# Archives hold photographs of any year alike, but few from before 1870 or after 2010.
-_LOG_PRIOR = (log_sigmoid((YEARS - 1870) / 10) + log_sigmoid((2010 - YEARS) / 10)).astype("f4")
+# Archives hold photographs of any year alike, but few from before 1875 or after 2010.
+_LOG_PRIOR = (log_sigmoid((YEARS - 1875) / 10) + log_sigmoid((2010 - YEARS) / 10)).astype("f4")
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class TextDater:
 
     @classmethod
     def from_prompts(cls, prompts: Prompts) -> "TextDater":
-        return cls(_GAIN * prompts.logit_scale * prompts.timeline)
+        return cls(prompts.logit_scale * prompts.timeline)
 
     def logits(self, features: Floats) -> Floats:
         """[n, d] -> [n, Y], uncalibrated."""

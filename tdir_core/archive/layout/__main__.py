@@ -25,4 +25,6 @@ def main(folder: str, task: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    # Ctrl+C reaches this process too, and a server that was killed no longer listens.
+    with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
+        main(*sys.argv[1:])

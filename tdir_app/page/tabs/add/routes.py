@@ -133,10 +133,18 @@ def _shown(job: Job) -> dict[str, Any]:
         **vars(job),
         "active": job.active,
         "source": order.photos or order.catalogue,
-        "key": Shelf.of(order.archive).key if Store.exists(order.archive) else "",
+        "key": Shelf.of(order.archive).key if _has_photographs(order.archive) else "",
         "has_list": bool(skipped_rows(job)),
         "time_left": _time_left(job.step.seconds_left),
     }
+
+
+def _has_photographs(archive: Path) -> bool:
+    try:
+        with Store(archive) as store:
+            return store.count() > 0
+    except TdirError:  # not made yet, or deleted since
+        return False
 
 
 def _time_left(seconds: float | None) -> str:

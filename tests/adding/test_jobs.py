@@ -1,0 +1,96 @@
+import csv
+import io
+import threading
+import time
+
+import pytest
+
+from tdir_app.adding import jobs as module
+from tdir_app.adding.jobs import Jobs, Order, Step
+from tdir_app.adding.skipped import skipped_csv
+from tdir_app.web.library import Library
+from tests.scans import photographs
+
+
+@pytest.fixture
+def library(first_archive):
+    return Library(first_archive)
+
+
+@pytest.fixture
+def jobs(library):
+    jobs = Jobs(library)
+    yield jobs
+    jobs.close()
+
+
+@pytest.fixture
+def order(box, tmp_path):
+    return Order(tmp_path / "new", box, box / "inventory.csv", objects=False)
+
+
+@pytest.fixture
+def gate(monkeypatch):
+    """Holds the real indexer at its start until the test sets this."""
+    gate, index = threading.Event(), module.index
+    monkeypatch.setattr(module, "index", lambda *given: gate.wait(120) and index(*given))
+    return gate
+
+
+def reaches(job, *states):
+    deadline = time.monotonic() + 600
+    while job.state not in states:
+        assert job.active and time.monotonic() < deadline, (job.state, job.problem)
+        time.sleep(0.02)
+    return job
+
+
+def test_a_job_ends_with_an_archive_and_a_list_that_outlive_the_server(jobs, library, order):
+    reaches(jobs.start(order), "done")
+    assert photographs(order.archive)["a.jpg"].year_from == 1931
+    assert "new" in [shelf.name for shelf in library.shelves()]
+    [job] = Jobs(library).newest_first()
+    rows = list(csv.reader(io.StringIO(skipped_csv(job).decode("utf-8-sig"))))
+    assert rows[1][:2] == ["Skipped", "'=SUM(A1).jpg"]
+    assert any("@gone.jpg" in row[1] for row in rows) and any("Easter" in row[2] for row in rows)
+
+
+def test_stopping_and_carrying_on(jobs, library, order, gate):
+    running, waiting = reaches(jobs.start(order), "running"), jobs.start(order)
+    assert [job.state for job in Jobs(library).newest_first()] == ["stopped"] * 2  # as by a crash
+    jobs.stop(waiting)
+    jobs.stop(running)
+    gate.set()
+    assert reaches(running, "stopped").report is None and not photographs(order.archive)
+    jobs.carry_on(running)
+    again, other = jobs.newest_first()
+    assert reaches(again, "done").report.indexed == 2
+    assert (other, other.state, other.report) == (waiting, "stopped", None)
+
+
+def test_whoever_stops_the_search_for_objects_still_gets_the_report(
+    jobs, box, tmp_path, monkeypatch
+):
+    advance = module.Job.advance
+
+    def stop_at_objects(job, stage, done, total):
+        if stage == "Finding objects":
+            jobs.stop(job)
+        advance(job, stage, done, total)
+
+    monkeypatch.setattr(module.Job, "advance", stop_at_objects)
+    report = reaches(jobs.start(Order(tmp_path / "new", box)), "stopped").report
+    assert (report.indexed, len(report.skipped)) == (2, 1)
+
+
+def test_a_failure_is_told_in_words(jobs, tmp_path):
+    job = reaches(jobs.start(Order(tmp_path / "new", tmp_path / "unplugged")), "failed")
+    assert "There is no folder" in job.problem
+
+
+def test_the_time_left_leaves_out_the_loading_of_the_model():
+    first = Step().then("Encoding", 0, 110, now=0).then("Encoding", 10, 110, now=60)
+    assert first.seconds_left is None
+    later = first.then("Encoding", 30, 110, now=70)
+    assert later.seconds_left == 40
+    assert later.then("Finding objects", 0, 110, now=80).seconds_left is None

@@ -1,0 +1,93 @@
+"""Every route there is, asked by somebody who should not get it. New routes join by themselves."""
+
+import re
+
+import httpx
+import pytest
+from fastapi.routing import iter_route_contexts
+
+from tdir_app.web.server import Settings, create_app
+from tdir_core import TdirError
+from tests.reading_room import RESTRICTED, leaks
+from tests.serving import serving
+
+EDITING = ("/add/", "/api/decisions", "/api/lists", "/api/restrictions", "/api/learning")
+
+
+def every_route(app, prefix=""):
+    for context in iter_route_contexts(app.routes):
+        route = context.original_route
+        if hasattr(route, "routes"):  # a mount
+            yield "GET", f"{prefix}{route.path}/anything"
+            if route.routes:
+                yield from every_route(route, prefix + route.path)
+        else:
+            for method in sorted(getattr(context, "methods", None) or ["GET"]):
+                yield method, prefix + context.path
+
+
+def filled(path, photograph=RESTRICTED):
+    return re.sub(r"\{.*?\}", str(photograph), path.replace("{size}", "preview"))
+
+
+@pytest.fixture(scope="module")
+def routes(room):
+    found = list(every_route(create_app(Settings(room.archive, login=True))))
+    editors = [(method, path[5:]) for method, path in found if path.startswith("/edit/")]
+    visitors = [(method, path) for method, path in found if not path.startswith("/edit")]
+    assert {("POST", "/add/jobs"), ("POST", "/gradio_api/queue/join")} < set(editors)
+    return editors, visitors
+
+
+def test_the_login_covers_every_route(room, routes):
+    for method, path in [*routes[0], ("GET", "/page/base.css"), ("OPTIONS", "/")]:
+        response = room.visitor.request(method, f"edit{filled(path, 2)}")
+        assert response.status_code == 401, (method, path)
+
+
+def test_no_route_shows_a_visitor_anything_private(room, routes):
+    assert leaks(room.editor.get(f"photograph/{RESTRICTED}").content)
+    for method, path in routes[1]:
+        if method == "GET" and not re.search("gradio_api|plotly", path):
+            for photograph in (RESTRICTED, 15):
+                response = room.visitor.get(filled(path, photograph))
+                assert response.status_code < 500 and not leaks(response.content), path
+                assert str(room.archive.parent) not in response.text, path
+            if "{photograph_id}" in path:
+                restricted, absent = (room.visitor.get(filled(path, n)) for n in (RESTRICTED, 999))
+                assert restricted.status_code == 404, path
+                assert restricted.text == absent.text.replace("999", str(RESTRICTED))
+
+
+def test_a_public_server_has_no_route_that_edits(room, routes):
+    only_editors = [route for route in routes[0] if route not in routes[1]]
+    assert all(any(path.startswith(start) for _, path in only_editors) for start in EDITING)
+    with serving(room.archive, public=True, login=True) as address, httpx.Client() as client:
+        for method, path in only_editors:
+            for site in ("", "edit/"):
+                url = f"{address}{site}{filled(path, 2)[1:]}"
+                response = client.request(method, url, auth=room.editor.auth)
+                assert response.status_code == 404, (method, url)
+        page = client.get(address)
+        assert page.status_code == 200 and "add-tab" not in page.text
+        assert client.get(f"{address}health").json() == {"status": "ok"}
+
+
+def test_all_that_a_visitor_can_post_is_a_question(room):
+    paths = room.visitor.get("openapi.json").json()["paths"]
+    posted = {path for path, methods in paths.items() if set(methods) != {"get"}}
+    assert posted == {"/api/search", "/api/date"}
+
+
+def test_a_visitor_cannot_name_another_archive(room):
+    summary = room.visitor.get("api/archive", params={"archive": "demo"}).json()
+    assert (summary["photographs"], len(summary["archives"])) == (60, 1)
+
+
+def test_the_documentation_pages_that_load_scripts_from_elsewhere_are_off(room):
+    assert {room.visitor.get(path).status_code for path in ("docs", "redoc")} == {404}
+
+
+def test_a_mistyped_public_field_stops_the_start(room):
+    with pytest.raises(TdirError, match=r"no column “Plaec”.*Place"):
+        create_app(Settings(room.archive, public=True, public_fields=("Plaec",)))
