@@ -32,3 +32,11 @@ def sample_archive(tmp_path):
     from tests.archives import make_archive
 
     return make_archive(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def manual(tmp_path_factory):
+    """What each example in docs/commands.md printed with --json."""
+    from tests.manual import run_reference
+
+    return run_reference(tmp_path_factory.mktemp("manual"))

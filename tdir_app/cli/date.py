@@ -65,7 +65,7 @@ def command(
             dater = method_dater(head, encoder, method or "probe", prompt, within, progress)
         dated, unreadable = date_files(photos, encoder, dater, progress)
 
-    if dated:
+    if dated or as_json:
         lines = (
             f"{each.year}  {f'({each.low}-{each.high})  ' if each.low else ''}"
             + click.format_filename(each.file)

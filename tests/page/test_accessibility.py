@@ -2,8 +2,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tdir_core.archive.layout import fit_layout
+from tdir_core.archive.store import Store
 from tests.archives import make_archive
-from tests.mapped import lay_out
 from tests.serving import serving
 
 # Each tab, and something that is there once it has filled.
@@ -21,7 +22,8 @@ TABS = {
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
     archive = make_archive(tmp_path_factory.mktemp("accessible"))
-    lay_out(archive)
+    with Store(archive) as store:
+        fit_layout(store)
     with serving(archive) as address:
         yield address
 

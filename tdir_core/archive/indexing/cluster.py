@@ -29,7 +29,7 @@ class _Parcel:
 
 def check_cluster(address: str) -> None:
     if find_spec("ray") is None:
-        raise TdirError('--ray needs Ray. Install it with: pip install "tdir[cluster]"')
+        raise TdirError('--ray needs Ray. Install it with: pip install "ray[data]"')
     if address == "auto":
         return
     host, _, port = address.rpartition(":")
