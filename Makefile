@@ -33,5 +33,5 @@ lint: .venv/installed-dev
 # The shipped head and the demo, from the sample photographs. It takes hours, and resumes.
 demo: setup
 	$(BIN)/tdir index $(PHOTOS) --catalogue $(PHOTOS)/catalogue.csv --archive $(WORK) --no-learn
-	$(BIN)/tdir train --archive $(WORK)
+	$(BIN)/tdir train --archive $(WORK) --to checkpoints/head.safetensors
 	$(BIN)/tdir pack-demo --archive $(WORK) --leave-out notre-dame --to assets/demo

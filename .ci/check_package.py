@@ -1,4 +1,4 @@
-"""Install the wheel, the sdist and the git URL in a new environment, and use each from elsewhere."""
+"""Install the wheel, the sdist and the git URL afresh, and use each from another folder."""
 
 import json
 import os

@@ -61,7 +61,8 @@ def make_archive(folder, scans=None):
         for number, scan in enumerate(sample_scans() if scans is None else scans, 1):
             _draw(folder / "photos" / scan.file, f"{scan.category} {scan.looks}", random)
             db.execute(
-                "INSERT INTO photographs (id, root_id, file, digest, width, height, objects_sought) "
+                "INSERT INTO photographs "
+                "(id, root_id, file, digest, width, height, objects_sought) "
                 "VALUES (?, 1, ?, ?, 320, 240, 1)",
                 (number, scan.file, f"{number:040x}"),
             )

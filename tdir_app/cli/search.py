@@ -36,4 +36,5 @@ def command(k: int, archive: Path | None, device: str, as_json: bool, **options:
 
 def _line(match: Match) -> str:
     photograph = match.photograph
-    return f"{match.score:7.2f}  {date_label(photograph):<20} {match.category or '':<14} {photograph.file}"
+    date, category = date_label(photograph), match.category or ""
+    return f"{match.score:7.2f}  {date:<20} {category:<14} {photograph.file}"

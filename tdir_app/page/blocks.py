@@ -103,6 +103,6 @@ def _build(desk: Desk, sign_in: str) -> gr.Blocks:
     for listener in blocks.fns.values():
         listener.api_visibility = "undocumented"  # programs have the HTTP API
     blocks.queue(default_concurrency_limit=_WORKERS, max_size=_LONGEST_QUEUE)
-    # Gradio polls its queue a thousand times a second, which costs an idle laptop a tenth of a core.
+    # Gradio polls its queue a thousand times a second, which takes a tenth of an idle core.
     blocks._queue.sleep_when_free = _QUEUE_POLL_SECONDS
     return blocks

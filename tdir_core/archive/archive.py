@@ -59,7 +59,9 @@ class Archive:
         self._examples = Examples(store, self.encoder)
         self._encode_words = lru_cache(1024)(lambda text: self.encoder.encode_texts([text])[0])
         # Reads every record, so it is kept while the archive stays at one revision.
-        self._having_fields = lru_cache(8)(lambda _, wanted: words.having_fields(store, dict(wanted)))
+        self._having_fields = lru_cache(8)(
+            lambda _, wanted: words.having_fields(store, dict(wanted))
+        )
         self._latest = [Holdings(store)]  # a list, so that a visitors' view shares it
         self._renewing = threading.Lock()
 

@@ -1,6 +1,4 @@
 import json
-import os
-import shutil
 
 import pytest
 from click.testing import CliRunner
@@ -9,6 +7,7 @@ from playwright.sync_api import sync_playwright
 from tdir_app.cli import main
 from tdir_core.archive import evaluating
 from tdir_core.timeline import comparison
+from tests.browsers import launch_chromium
 from tests.model import world
 from tests.model.stores import make_store
 
@@ -56,15 +55,7 @@ def test_every_gallery_method_and_mode_is_measured(report):
 
 def test_the_report_draws_its_plots_offline_and_keeps_markup_as_text(report):
     with sync_playwright() as playwright:
-        names = (
-            os.environ.get("TDIR_BROWSER", ""),
-            "chromium",
-            playwright.chromium.executable_path,
-        )
-        browser = next(filter(None, map(shutil.which, names)), None) or pytest.skip(
-            "needs Chromium"
-        )
-        page = playwright.chromium.launch(executable_path=browser).new_page(offline=True)
+        page = launch_chromium(playwright).new_page(offline=True)
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(report[1].as_uri())

@@ -1,32 +1,20 @@
 import os
-import shutil
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
-_PATIENCE_MS = (
-    int(os.environ.get("TDIR_TEST_PATIENCE", 120)) * 1000
-)  # a first search may have to convert a model
+from tests.browsers import launch_chromium
+
+# A first search may have to convert a model.
+_PATIENCE_MS = 1000 * int(os.environ.get("TDIR_TEST_PATIENCE", 120))
 
 
 @pytest.fixture(scope="package")
 def browser():
     expect.set_options(timeout=_PATIENCE_MS)
     with sync_playwright() as playwright:
-        choices = (
-            os.environ.get("TDIR_BROWSER", ""),
-            *_BROWSERS,
-            playwright.chromium.executable_path,
-        )
-        found = next(filter(None, map(shutil.which, choices)), None)
-        if not found:
-            reason = (
-                "needs Chromium: on PATH, in TDIR_BROWSER, or from `playwright install chromium`"
-            )
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-        yield playwright.chromium.launch(executable_path=found, args=["--disable-gpu"])
+        yield launch_chromium(playwright)
 
 
 @pytest.fixture

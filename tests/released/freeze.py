@@ -41,7 +41,9 @@ def freeze(target, scratch):
         f"{file},Scan {number},{1900 + number % 40 if number % 4 else ''},Liège\n"
         for file, number in files.items()
     )
-    photos = put(scratch / "photos", files | {"list.csv": f"file,title,date,Place\n{''.join(rows)}"})
+    photos = put(
+        scratch / "photos", files | {"list.csv": f"file,title,date,Place\n{''.join(rows)}"}
+    )
     put(scratch, {"categories.txt": "car\nhat\ndog\ntram"})
     options = IndexOptions(
         photos / "list.csv",

@@ -84,6 +84,9 @@ def routes(openapi):
             yield name
             yield from (f"{name} ?{each['name']}" for each in operation.get("parameters", ()))
             answers = [each for status, each in operation["responses"].items() if status < "300"]
-            for role, body in (("takes ", operation.get("requestBody", {})), ("gives ", answers[0])):
+            for role, body in (
+                ("takes ", operation.get("requestBody", {})),
+                ("gives ", answers[0]),
+            ):
                 for content in body.get("content", {}).values():
                     yield from keys(f"{name} {role}", content.get("schema", {}))

@@ -216,7 +216,8 @@ WORDS: dict[tuple[Kind, int], str] = {
         no consta, indeterminada, sense data, sense datar, sense any, desconegut, desconeguda,
         senza data, senza anno, non datato, non datata, sconosciuto, sconosciuta, ignoto, ignota,
         non disponibile, non nota, imprecisata, odaterad, odaterat, odat, ej daterad, utan år,
-        utan årtal, utan datum, u å, u d, okänd, okänt, uppgift saknas, saknas""",
+        utan årtal, utan datum, u å, u d, okänd, okänt, uppgift saknas, saknas,
+        s l n d, s l s d, s l s a, o o o j, z p z j, n p n d""",
     (Kind.FILLER, 0): """
         the, of the, in, on, at, from, between, betw, bet, btw, during, sometime, some time, year,
         years, day, date, dates, dated, taken, photographed, photo, photograph, created, creation,

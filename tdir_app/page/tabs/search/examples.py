@@ -19,7 +19,7 @@ _SHOWN_SIDE = 480
 
 @dataclass(frozen=True)
 class Held:
-    """An example with what its tray shows. A dropped picture lives here, in memory, and nowhere else."""
+    """An example with what its tray shows. A dropped picture lives only here, in memory."""
 
     example: Example
     source: str
