@@ -123,8 +123,8 @@ def many(scratch: Path, most: int) -> None:
     options = IndexOptions(catalogue=catalogue, objects=False, learn=False)
     seconds, peak = _apart(index, archive, photos, options)
     print(f"a new catalogue of {most:,} rows, and the vector index: {seconds:.0f} s, {peak:.0f} MB")
-    command = [sys.executable, "-m", "tdir_app.cli", "index", photos, "--archive", archive]
-    command += ["--no-objects", "--no-learn"]
+    command = [sys.executable, "-m", "tdir_app.cli", "index", str(photos)]
+    command += [f"--archive={archive}", "--no-objects", "--no-learn"]
     walk = _seconds(_walk, photos)
     library = _seconds(index, archive, photos, options)
     whole = _seconds(lambda: subprocess.run(command, check=True, capture_output=True))

@@ -67,7 +67,7 @@ def _fill(store: Store, real: Samples, count: int) -> None:
                 "VALUES (?, ?, ?, 'catalogue')",
                 (number, int(real.year_from[model]), int(real.year_to[model])),
             )
-            entries = [(number, None, near(real.photographs[model]))]
+            entries: list[tuple[object, ...]] = [(number, None, near(real.photographs[model]))]
             for row in rng.integers(len(real.objects), size=_OBJECTS_A_PHOTOGRAPH):
                 entries.append((number, str(real.categories[row]), near(real.objects[row])))
             db.executemany(

@@ -15,7 +15,7 @@ from PIL import Image, ImageFilter, ImageOps
 
 from tdir_core import Archive
 from tdir_core.archive.samples import read_samples
-from tdir_core.arrays import Floats, Ints
+from tdir_core.arrays import Floats
 from tdir_core.model.checkpoint import shipped_head
 from tdir_core.model.estimates import year_and_range
 from tdir_core.model.periods import YEARS
@@ -32,8 +32,8 @@ _RETOUCHES: dict[str, Callable[[Image.Image], Image.Image]] = {
 }
 
 
-def median_years(logits: Floats) -> Ints:
-    return year_and_range(softmax(logits), YEARS)[0]
+def median_years(logits: Floats) -> Floats:
+    return year_and_range(softmax(logits), YEARS)[0].astype(float)
 
 
 def report(name: str, years: Floats, samples: Samples) -> None:
@@ -43,7 +43,7 @@ def report(name: str, years: Floats, samples: Samples) -> None:
 
 def corrected(samples: Samples, years: Floats) -> Floats:
     """`years`, plus a ridge regression of their errors in the other collections, balanced."""
-    collections, found = samples.collection_numbers, years.astype(float)
+    collections, found = samples.collection_numbers, years.copy()
     for own in (collections == each for each in np.unique(collections)):
         weights = 1 / np.bincount(collections)[collections[~own]]
         weights /= weights.mean()

@@ -4,6 +4,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -88,16 +89,22 @@ def as_a_space_user(folder):
     return ["setpriv", f"--reuid={SPACE_USER}", f"--regid={SPACE_USER}", "--clear-groups", *reading]
 
 
+@pytest.fixture
+def home():
+    """Outside pytest's folder, which another user may not enter."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="a Space is a Linux container")
 @pytest.mark.parametrize("which", ["assembled", "repository"])
-def test_starts_as_a_space_would(which, space, tmp_path):
+def test_starts_as_a_space_would(which, space, home):
     with socket.socket() as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
             probe.bind(("127.0.0.1", SPACE_PORT))
         except OSError:
             pytest.skip(f"port {SPACE_PORT} is taken")
-    home = tmp_path / "home"
     if which == "assembled":
         shutil.copytree(space, home / "app")
     else:

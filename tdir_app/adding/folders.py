@@ -54,7 +54,7 @@ def places() -> list[Path]:
         drives = [f"{letter}:\\" for letter in string.ascii_uppercase[2:]]
     else:
         drives = ["/Volumes", "/media", "/run/media", "/mnt", "/"]
-    return [Path(place) for place in (Path.home(), *own, *drives) if os.path.isdir(place)]
+    return [place for place in (Path.home(), *own, *map(Path, drives)) if os.path.isdir(place)]
 
 
 def is_catalogue_name(name: str) -> bool:

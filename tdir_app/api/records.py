@@ -1,7 +1,7 @@
 """What an archive holds: its summary, and one photograph's record."""
 
 from dataclasses import astuple
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
 
@@ -56,7 +56,7 @@ def routes(desk: Desk) -> APIRouter:
     return router
 
 
-def picture_paths(desk: Desk, request: Request, photograph_id: int) -> dict[str, str]:
+def picture_paths(desk: Desk, request: Request, photograph_id: int) -> dict[str, Any]:
     """Paths from the server's root, which hold behind any proxy's name."""
     root, key = request.scope.get("root_path", ""), desk.key(request)
     return {

@@ -60,7 +60,7 @@ def read_query(
     return Query(
         like=tuple(map(Example, like)),
         years=None if year is None else read_years(year),
-        period_of=period_of and Example(period_of),
+        period_of=Example(period_of) if period_of else None,
         collections=collection,
         fields=dict(each.split("=", 1) for each in field),
         **plain,

@@ -1,5 +1,6 @@
 """Running the server: its port, what it says, and the browser."""
 
+import asyncio
 import errno
 import logging
 import os
@@ -33,9 +34,8 @@ def serve(settings: Settings, *, open_browser: bool = False) -> None:
     settings = as_a_space_needs(settings)
     with listen(settings.host, settings.port) as listener:
         settings = replace(settings, port=listener.getsockname()[1])
-        # Open pages hold their connections for ever, so the end does not wait for them.
         config = uvicorn.Config(
-            create_app(settings), log_level="warning", timeout_graceful_shutdown=2
+            create_app(settings), log_level="warning", timeout_graceful_shutdown=5
         )
         # A container's stop then ends as Ctrl+C does, deleting what was uploaded.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -113,6 +113,16 @@ class _Server(uvicorn.Server):
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         elif self._open_browser:
             _log.info("This computer has no screen to open a browser on.")
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # An open page holds its connection for ever, and a request that is cancelled prints a
+        # traceback. One whose caller has gone ends quietly.
+        asyncio.get_running_loop().call_later(1, self._hang_up)
+        await super().shutdown(sockets)
+
+    def _hang_up(self) -> None:
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
 
 
 def _mend_vector_index(archive: Path) -> None:

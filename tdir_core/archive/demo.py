@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import json
 import os
+import re
 import shutil
 import sqlite3
 from collections.abc import Iterator
@@ -35,6 +36,7 @@ _PACKED = {
     "layout": "*",
 }
 _PACKED_META = ("encoder", "dimensions", "head", "layout", "objects")
+_TITLE_IN_A_CREDIT = re.compile(r"“[^”]*” (?=by )")
 
 
 def open_store(folder: Path | str | None) -> Store:
@@ -75,6 +77,8 @@ def pack_demo(store: Store, target: Path) -> None:
         name: _dump(store.db.execute(f"SELECT {columns} FROM {name} ORDER BY 1"))
         for name, columns in _PACKED.items()
     }
+    rights = tables["records"]["rights"]
+    rights[:] = (each and _TITLE_IN_A_CREDIT.sub("a picture ", each) for each in rights)
     open_rights = store.db.execute(
         "SELECT photograph_id FROM records WHERE json_extract(fields, '$.open_rights') = 'yes'"
     )

@@ -35,10 +35,12 @@ def read_samples(store: Store, most: int = MOST_PHOTOGRAPHS, seed: int = 0) -> S
     ids = entries.photograph_ids[whole]
     places = {photograph_id: place for place, photograph_id in enumerate(ids.tolist())}
     objects = np.sort(rng.permutation(np.flatnonzero(~whole))[:_MOST_OBJECTS])
-    first, last, approximate, collections, items = (
-        np.array([stated[each][column] for each in places], kind)
-        for column, kind in enumerate((int, int, int, str, str), start=1)
-    )
+
+    def column(number: int, kind: type) -> np.ndarray:
+        return np.array([stated[each][number] for each in places], kind)
+
+    first, last, approximate = (column(number, int) for number in (1, 2, 3))
+    collections, items = column(4, str), column(5, str)
     # Only a bare "about 1930" is widened: "about the 1930s" is already as wide as its doubt.
     slack = CIRCA_YEARS * approximate * (last - first < CIRCA_YEARS)
     return Samples(

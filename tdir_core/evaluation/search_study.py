@@ -91,8 +91,9 @@ def study_search(
             gallery, truth = make_gallery(samples, trial.shown & eligible, start.categories)
             if asked := make_queries(truth, seed):
                 sizes[trial.gallery].append(len(gallery.features))
-                perfect = ("the best possible", partial(best_possible, truth))
-                for method, ranking in (*_rankings(trial, gallery), perfect):
+                rankings = dict(_rankings(trial, gallery))
+                rankings["the best possible"] = partial(best_possible, truth)
+                for method, ranking in rankings.items():
                     for queries in asked:
                         outcomes = judge(ranking(queries), queries, truth)
                         found[trial.gallery, method, queries.mode].append(outcomes)

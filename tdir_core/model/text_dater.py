@@ -36,7 +36,7 @@ class TextDater:
 
     def curves(self, photographs: Floats) -> Floats:
         """[n, d] -> the probability of each year [n, Y]."""
-        familiar = np.ones(len(photographs))
+        familiar: Floats = np.ones(len(photographs))
         if self.landmarks is not None and self.familiarity:
             familiar = self.familiarity.of((photographs @ self.landmarks.T).max(axis=1))
         widest = min(_STRANGE_SHARPNESS, self.sharpness / 2)

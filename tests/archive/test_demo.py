@@ -21,6 +21,7 @@ def demo(tmp_path_factory):
 
 def test_packing_keeps_the_vectors_and_drops_the_captions(sample_archive, tmp_path):
     with Store(sample_archive) as store:
+        store.db.execute("UPDATE records SET rights = '“' || title || '” by Anon, CC BY'")
         pack_demo(store, tmp_path / "packed")
         before = store.entries()
     facts = gzip.decompress((tmp_path / "packed" / "facts.json.gz").read_bytes())
@@ -28,6 +29,7 @@ def test_packing_keeps_the_vectors_and_drops_the_captions(sample_archive, tmp_pa
         assert private.encode() not in facts
     unpack_demo(tmp_path / "packed", tmp_path / "unpacked")
     with Archive.open(tmp_path / "unpacked") as archive:
+        assert archive.photograph(1).rights == "a picture by Anon, CC BY"
         after = archive.store.entries()
         assert after.categories == before.categories
         assert np.einsum("nd,nd->n", after.features, before.features).min() > 0.999

@@ -67,9 +67,9 @@ def test_the_command_from_start_to_stop(sample_archive, tmp_path):
         "DISPLAY": ":0",
         "TDIR_PUBLIC_FIELDS": "Place,Donor",
     }
-    with subprocess.Popen(
-        [*command, "--archive", sample_archive], stdout=subprocess.PIPE, text=True, env=environment
-    ) as server:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    command += ["--archive", sample_archive]
+    with subprocess.Popen(command, env=environment, **pipes) as server:
         try:
             address = server.stdout.readline().split()[3]
             assert server.stdout.readline() == "It is read-only.\n"
@@ -80,6 +80,10 @@ def test_the_command_from_start_to_stop(sample_archive, tmp_path):
             ]
             upload = Path(PageClient(address).upload("mine.jpg", b"private"))
             assert upload.exists()
+            with httpx.stream("GET", f"{address}gradio_api/heartbeat/open-page") as open_page:
+                assert open_page.status_code == 200
+                server.terminate()
+                assert "Traceback" not in server.communicate()[1]
         finally:
             server.terminate()
     assert server.returncode == 0 and not upload.parents[1].exists()

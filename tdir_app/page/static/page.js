@@ -94,7 +94,8 @@ window.tdir = {
       if (!target.matches?.('img[src^="pictures/"]')) return;
       target.hidden = true;
       target.closest(".mount, .stage")?.classList.add("no-picture");
-      document.querySelector("#no-pictures")?.removeAttribute("hidden");
+      // On the root, as the masthead that holds the notice is drawn again with every change of tab.
+      document.documentElement.classList.add("pictures-missing");
     },
     true,
   );

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import gradio as gr
+from PIL.Image import Image
 
 from tdir_app.figures.prevalence import prevalence_figure
 from tdir_app.page.markup import bare_html, cards, notice, picture_address, render
@@ -100,7 +101,10 @@ def _story(archive: Archive, key: str, what: str, like: tuple[Example, ...]) -> 
 
 def _source(example: Example, key: str) -> str:
     picture = example.picture
-    return picture_address(picture, key) if isinstance(picture, int) else data_address(picture)
+    if isinstance(picture, int):
+        return picture_address(picture, key)
+    assert isinstance(picture, Image), "the page holds pictures, never paths"
+    return data_address(picture)
 
 
 TAB = Tab("through-time", "Through time", 35, build)

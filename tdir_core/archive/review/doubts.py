@@ -77,7 +77,8 @@ def dates_to_doubt(archive: Archive, scope: Scope = EVERYTHING) -> list[Doubt]:
 
 def chance_of(photograph: Photograph, curve: Floats) -> float:
     """What a curve [Y] gives to a photograph's known date, as in `Doubt.chance`."""
-    ends = _ends([photograph.year_from], [photograph.year_to], [photograph.approximate])
+    first, last = np.array([[photograph.year_from], [photograph.year_to]])
+    ends = _ends(first, last, [photograph.approximate])
     return float(_chances(curve[None], *ends)[0])
 
 
@@ -96,7 +97,7 @@ def _chances(curves: Floats, year_from: Ints, year_to: Ints) -> Floats:
 def _read_dated(archive: Archive, scope: Scope) -> dict[int, _Dated]:
     within, parameters = scope.condition()
     cursor = archive.store.db.execute(_DATED.format(within=within), parameters)
-    dated = {}
+    dated: dict[int, _Dated] = {}
     while rows := cursor.fetchmany(10_000):
         ids, first, last, approximate, in_scope, settled, blobs = zip(*rows, strict=True)
         ends = _ends(first, last, approximate)

@@ -42,7 +42,7 @@ class Reader:
 
     def read(self, query: Query) -> Intent:
         examples = tuple(self.see(example) for example in query.like)
-        reference = query.period_of and self.see(query.period_of)
+        reference = self.see(query.period_of) if query.period_of else None
         category = category_named(self.head, query.what)
         subjects = [self._subject(query.what)] if query.what else []
         subjects += [
