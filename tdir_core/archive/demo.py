@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 from filelock import FileLock
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from tdir_core.archive.store import ArchiveError, Store, pack
 from tdir_core.arrays import Floats, unit
@@ -22,7 +22,7 @@ from tdir_core.locations import assets_folder, cache_folder
 from tdir_core.vision.encoder import EncoderId
 
 _FACTS = "facts.json.gz"
-_SHARD_ROWS = 8_000  # 6 MB; hosts ask for large-file storage above 10
+_SHARD_BYTES = 6_000_000  # hosts ask for large-file storage above 10 MB
 
 # Named one by one, so that no caption, catalogue cell or path can slip into the package.
 _PACKED = {
@@ -88,15 +88,16 @@ def pack_demo(store: Store, target: Path) -> None:
         "tables": tables,
     }
     target.mkdir(parents=True, exist_ok=True)
-    for stale in (*target.glob("head-*.safetensors"), *target.glob("features-*.safetensors")):
+    for stale in (*target.glob("head-*"), *target.glob("features-*.safetensors")):
         stale.unlink()
     (target / _FACTS).write_bytes(gzip.compress(json.dumps(facts).encode(), mtime=0))
     for head, weights in store.db.execute("SELECT id, weights FROM heads"):
-        (target / f"head-{head}.safetensors").write_bytes(weights)
-    features = store.entries().features
-    for number, start in enumerate(range(0, len(features), _SHARD_ROWS)):
-        shard = _quantise(features[start : start + _SHARD_ROWS])
-        save_file(shard, target / f"features-{number:03}.safetensors")
+        for number, start in enumerate(range(0, len(weights), _SHARD_BYTES)):
+            (target / f"head-{head}-{number:03}.part").write_bytes(weights[start:][:_SHARD_BYTES])
+    features, rows = store.entries().features, _SHARD_BYTES // store.dimensions
+    for number, start in enumerate(range(0, len(features), rows)):
+        shard = _quantise(features[start : start + rows])
+        (target / f"features-{number:03}.safetensors").write_bytes(save(shard))
 
 
 def unpack_demo(source: Path, folder: Path, *, only_open: bool = False) -> None:
@@ -106,7 +107,8 @@ def unpack_demo(source: Path, folder: Path, *, only_open: bool = False) -> None:
     for entry, features in zip(tables["entries"], _read_features(source), strict=True):
         entry["features"] = pack(features)
     for head in tables["heads"]:
-        head["weights"] = (source / f"head-{head['id']}.safetensors").read_bytes()
+        parts = sorted(source.glob(f"head-{head['id']}-*.part"))
+        head["weights"] = b"".join(part.read_bytes() for part in parts)
     for photograph in tables["photographs"]:
         photograph["root_id"] = 1
     for record in tables["records"]:

@@ -17,7 +17,6 @@ ROW = 8
 SAMPLE = 500  # photographs of a decade that are looked at for its share
 _SPARE = 4  # times as many are asked for, as a search also brings the neighbouring years
 _MOSTLY_WHEN = 0.7
-_FITS = -2.5  # nats
 _RESEMBLES = 0.3  # a cosine, once the average entry is taken from both
 _Z = 1.2816  # of a central 80% interval
 
@@ -85,7 +84,8 @@ def _showing(archive: Archive, intent: Intent, photograph_ids: Ints) -> Ints:
     vectors = Vectors.of(archive.store.entries(photograph_ids), archive.head)
     fits = np.ones(len(vectors.ids), bool)
     if len(intent.subjects) > len(intent.examples):  # then the first subject is the words
-        fits &= what_scores(intent.subjects[0], vectors.features, vectors.category_scores) > _FITS
+        words = intent.subjects[0]
+        fits &= what_scores(words, vectors.features, vectors.category_scores) > words.least_fit
     if intent.examples:
         # Not by the search's score, which falls further for an unusual example than a common one.
         average = vectors.features.mean(axis=0)

@@ -16,9 +16,11 @@ from tdir_core.model.probability import log_sigmoid
 from tdir_core.model.prompts import Prompts
 
 # By how many logits a picture must prefer a text to the average category's to be half a match.
-_CATEGORY_MARGIN = 3.0
+_CATEGORY_MARGIN = 0.0
 _WORDS_MARGIN = 7.0
-_LOOK_WEIGHT = 12.0  # nats for each unit of cosine to an example
+_LOOK_WEIGHT = 6.0  # nats for each unit of cosine to an example
+# No picture matches an example as the best match a word, so examples are forgiven more.
+_LEAST_FIT_TO_WORDS, _LEAST_FIT_TO_EXAMPLE = -2.25, -4.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,7 @@ class Subject:
     midpoint: float  # the inner product of half a match
     steepness: float
     categories: Floats | None = None  # [C]: how likely it is to be of each category
+    least_fit: float = _LEAST_FIT_TO_WORDS  # the score below which it is probably not there
 
 
 def subject_of_category(head: Head, name: str) -> Subject:
@@ -62,6 +65,7 @@ def subject_of_example(head: Head, features: Floats, context: Floats) -> Subject
         midpoint=float(features @ direction),
         steepness=_LOOK_WEIGHT * float(np.linalg.norm(look)),
         categories=np.exp(head.category_scores(features[None], context[None])[0]),
+        least_fit=_LEAST_FIT_TO_EXAMPLE,
     )
 
 
@@ -70,9 +74,9 @@ def what_scores(subject: Subject, features: Floats, category_scores: Floats) -> 
     look = log_sigmoid(subject.steepness * (features @ subject.direction - subject.midpoint))
     if subject.categories is None:
         return look
-    # The Bhattacharyya overlap: log P(category) for one category, and 0 for the example itself.
-    overlap = np.exp(category_scores / 2) @ np.sqrt(subject.categories)
-    return look + 2 * np.log(overlap + 1e-12)
+    # The chance of being of one category with the subject; nothing beats an example's own.
+    shared = np.exp(category_scores) @ subject.categories / np.square(subject.categories).sum()
+    return look + np.log(np.clip(shared, 1e-24, 1))
 
 
 def period_of_years(head: Head, first: int, last: int) -> Floats:

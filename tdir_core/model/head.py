@@ -85,4 +85,4 @@ class Head:
     @cached_property
     def _trust(self) -> Floats:
         """[C]: the proxies' share of the vote. The text always keeps a say."""
-        return (0.7 * self.space.objects_seen / (self.space.objects_seen + 10)).astype(np.float32)
+        return (0.8 * self.space.objects_seen / (self.space.objects_seen + 10)).astype(np.float32)

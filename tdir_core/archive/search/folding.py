@@ -7,7 +7,7 @@ import numpy as np
 from tdir_core.archive.search.query import Match
 from tdir_core.archive.store import Store
 
-COPY_COSINE = 0.95  # reprints and rescans lie above it; the next frame on a film rarely does
+COPY_COSINE = 0.965  # just below it lie different streets in one photographer's mounts
 
 
 def fold_copies(store: Store, matches: list[Match]) -> list[Match]:

@@ -19,9 +19,8 @@ from tdir_core.model.composition import Subject, what_scores, when_scores
 from tdir_core.model.head import Head
 
 _DETECTOR_DISAGREES = 1.5  # nats that an entry loses if the detector did not call it the category
-_CATALOGUE_HIT = 4.0  # nats for the catalogue's words, and up to half as much again by relevance
+_CATALOGUE_HIT = 3.0  # nats for the catalogue's words, and up to half as much again by relevance
 _UNWANTED = 4.0  # nats for each standard deviation by which an unwanted thing stands out
-_WEAK_WHAT = -5.0
 _WEAK_WHEN = -5.0
 
 
@@ -64,6 +63,7 @@ class Scoring:
         self.when_weight = 2 * query.balance if both else 1
         self.category = head.categories.index(intent.category) if intent.category else None
         self.needs_entries = bool(intent.subjects or intent.unwanted)
+        self._least_fit = np.mean([each.least_fit for each in intent.subjects] or [-np.inf])
         self._hit_ids = np.array(list(catalogue_hits), np.int64)
         self._hit_scores = _CATALOGUE_HIT * (1 + np.array(list(catalogue_hits.values())) / 2)
         self._unwanted = [(each, _spread(each, usual)) for each in intent.unwanted if usual]
@@ -97,7 +97,7 @@ class Scoring:
         scores = self.what_weight * what + prior[rows]
         best = best_of_each(scores, rows, len(prior), count)
         rows = rows[best]
-        weak = ((what[best] < _WEAK_WHAT) & (named[rows] == 0)) | (when[rows] < _WEAK_WHEN)
+        weak = ((what[best] < self._least_fit) & (named[rows] == 0)) | (when[rows] < _WEAK_WHEN)
         entry_ids = vectors.ids[entries[best]] if self.intent.subjects else None
         return Ranked(facts.ids[rows], entry_ids, scores[best], weak)
 

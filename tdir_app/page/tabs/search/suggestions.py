@@ -8,7 +8,7 @@ from tdir_core import Archive, Example, Match, Query
 from tdir_core.archive.search.query import read_years
 
 _TELLING = ("car", "dress", "bus", "hat", "bicycle", "boat")  # objects that wear their period
-_LOOKED_AT = 60
+_LOOKED_AT, _BEST = 60, 20
 _NEAR_YEARS = 15
 
 
@@ -51,8 +51,15 @@ def suggest(archive: Archive) -> list[Suggestion]:
 
 
 def _sure_matches(archive: Archive, category: str) -> list[Match]:
+    """First, among the best, the one that a thumbnail shows most plainly."""
     matches = archive.search(category, k=_LOOKED_AT).matches
-    return [match for match in matches if not match.weak and match.photograph.year]
+    sure = [match for match in matches if not match.weak and match.photograph.year]
+    return [*sorted(sure[:_BEST], key=_area, reverse=True), *sure[_BEST:]]
+
+
+def _area(match: Match) -> float:
+    box = match.box
+    return (box.right - box.left) * (box.bottom - box.top) if box else 0
 
 
 def _from_another_time(matches: list[Match]) -> list[Match]:
