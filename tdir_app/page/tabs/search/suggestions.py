@@ -58,8 +58,7 @@ def _sure_matches(archive: Archive, category: str) -> list[Match]:
 
 
 def _area(match: Match) -> float:
-    box = match.box
-    return (box.right - box.left) * (box.bottom - box.top) if box else 0
+    return match.box.area if match.box else 0
 
 
 def _from_another_time(matches: list[Match]) -> list[Match]:
