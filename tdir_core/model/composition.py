@@ -20,7 +20,7 @@ _CATEGORY_MARGIN = 0.0
 _WORDS_MARGIN = 7.0
 _LOOK_WEIGHT = 6.0  # nats for each unit of cosine to an example
 # No picture matches an example as the best match a word, so examples are forgiven more.
-_LEAST_FIT_TO_WORDS, _LEAST_FIT_TO_EXAMPLE = -2.25, -4.5
+_LEAST_FIT_TO_WORDS, _LEAST_FIT_TO_EXAMPLE = -2.0, -4.5
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,6 +19,7 @@ from tdir_core.vision.encoder import Encoder
 class Seen:
     features: Floats  # [d], of the box if there is one
     context: Floats  # [d], of the whole photograph
+    label: str | None = None  # the detector's, for an object that the archive holds
 
 
 class Examples:
@@ -53,7 +54,8 @@ class Examples:
             return Seen(context, context)
         for found in read_objects(self._store, photograph):
             if np.allclose(astuple(found.box), astuple(example.box), atol=1e-3):
-                return Seen(self._store.entries_where("id = ?", found.id).features[0], context)
+                features = self._store.entries_where("id = ?", found.id).features[0]
+                return Seen(features, context, found.category)
         file = preview(self._store, photograph)
         if file is None:
             raise QueryError("That picture is out of reach, so no new box can be cut from it.")

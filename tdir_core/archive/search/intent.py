@@ -32,6 +32,13 @@ class Intent:
     period: Period | None
     reading: str
 
+    @property
+    def label(self) -> str | None:
+        """What the detector should have called a match: the category, or all of the examples."""
+        labels = {seen.label for seen in self.examples}
+        only_examples = len(self.subjects) == len(self.examples)
+        return labels.pop() if only_examples and len(labels) == 1 else self.category
+
 
 @dataclass(frozen=True)
 class Reader:
@@ -73,10 +80,12 @@ class Reader:
         start = said if query.what else "Things" if examples else "Anything"
         if len(examples) != 1:
             return f"{start} like your {len(examples)} examples" if examples else start
-        scores = self.head.category_scores(examples[0].features[None], examples[0].context[None])[0]
-        sure = scores.max() > _SURE_OF_CATEGORY
-        seen_as = f" (seen as: {self.head.categories[scores.argmax()]})" if sure else ""
-        return f"{start} like your example{seen_as}"
+        name = examples[0].label or self._sure_category(examples[0])
+        return f"{start} like your example{f' (seen as: {name})' if name else ''}"
+
+    def _sure_category(self, seen: Seen) -> str | None:
+        scores = self.head.category_scores(seen.features[None], seen.context[None])[0]
+        return self.head.categories[scores.argmax()] if scores.max() > _SURE_OF_CATEGORY else None
 
     def _period(self, query: Query, reference: Seen | None) -> tuple[Period | None, str]:
         if query.years:

@@ -61,7 +61,9 @@ class Scoring:
         both = intent.subjects and intent.period
         self.what_weight = 2 - 2 * query.balance if both else 1
         self.when_weight = 2 * query.balance if both else 1
-        self.category = head.categories.index(intent.category) if intent.category else None
+        self.category = (
+            head.categories.index(intent.label) if intent.label in head.categories else None
+        )
         self.needs_entries = bool(intent.subjects or intent.unwanted)
         self._least_fit = np.mean([each.least_fit for each in intent.subjects] or [-np.inf])
         self._hit_ids = np.array(list(catalogue_hits), np.int64)

@@ -5,6 +5,7 @@ and category. It is known for all entries at once, and it steers the scan of the
 rare decade or a small collection is searched as closely as a common one.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -22,6 +23,8 @@ _PLACED_BY = 50  # sampled entries above the cut, which need not be exact
 _SAMPLE = 256
 _LEAST_RETURNED = 0.02
 _MOST_RETURNED = 0.25
+_CATEGORIES_READ = 3
+_NEGLIGIBLE = -3.0  # nats
 
 
 def shortlist(
@@ -74,12 +77,24 @@ def _from_index(
 def _standing(index: VectorIndex, scoring: Scoring, priors: Floats) -> Floats:
     standing = priors.take(index.photograph_ids, mode="clip")
     if scoring.category is not None:
-        loss = scoring.disagreement(index.labels)
-        if index.category_scores:
-            share = 1 / len(scoring.intent.subjects)
-            loss -= share * index.category_scores.of_category(scoring.category)
-        standing -= scoring.what_weight * loss
+        standing -= scoring.what_weight * scoring.disagreement(index.labels)
+    subjects = scoring.intent.subjects
+    for subject in subjects:
+        if index.category_scores and subject.categories is not None:
+            fit = _category_fit(index.category_scores.of_category, subject.categories)
+            standing += np.float32(scoring.what_weight / len(subjects)) * fit
     return standing
+
+
+def _category_fit(of_category: Callable[[int], Floats], categories: Floats) -> Floats:
+    """Roughly the category's part in `what_scores`, from the subject's likeliest few alone."""
+    weights = np.log(np.clip(categories / np.square(categories).sum(), 1e-24, 1), dtype=np.float32)
+    order = np.argsort(-weights)
+    read = [each for each in order[:_CATEGORIES_READ] if weights[each] > _NEGLIGIBLE]
+    fit = weights[order[len(read)]] if len(read) < len(order) else -np.inf  # the rest, at best
+    for category in read:
+        fit = np.maximum(fit, of_category(category) + weights[category])
+    return fit
 
 
 def _candidates(index: VectorIndex, scoring: Scoring, standing: Floats, count: int) -> Ints:

@@ -226,3 +226,16 @@ def test_years_that_are_refused(text, message):
 def test_an_empty_query_is_refused():
     with pytest.raises(QueryError, match="Say what to look for"):
         Query("  ")
+
+
+def test_an_object_as_example_prefers_what_the_detector_called_the_same(tmp_path):
+    with opened(tmp_path, sample_scans()) as archive:
+        example = Example(1, archive.objects(1)[0].box)
+        itself, second, third = archive.search(like=example, k=3).matches
+        assert itself.photograph.id == 1
+        archive.store.db.execute(
+            "UPDATE entries SET category = 'truck' WHERE category = 'car' AND photograph_id = ?",
+            (second.photograph.id,),
+        )
+    with Archive.open(tmp_path / "archive") as archive:
+        assert archive.search(like=example, k=2).matches[1].photograph == third.photograph
