@@ -29,9 +29,10 @@ def test_every_command_and_flag_is_in_the_reference(name):
 
 def test_the_references_examples_run_and_print_the_keys_that_it_names(manual):
     assert {name for name, _ in manual} == set(commands()) - {"serve", "pack-demo"}
-    for name, value in manual:
+    for name in {name for name, _ in manual}:
+        values = [value for command, value in manual if command == name]
         promised = "".join(re.findall(r"`[^`]*{[^`]*`", section(name)))
-        printed = {key.rpartition(".")[2] for key in json_keys("", value)}
+        printed = {key.rpartition(".")[2] for key in json_keys("", values)}
         assert set(re.findall(r"\w+", promised)) <= printed, name
 
 

@@ -44,7 +44,7 @@ def serious_faults(page, where):
 
 
 def test_axe_finds_nothing_serious(page, address):
-    page.goto(f"{address}?like=2&year=1940")
+    page.goto(f"{address}?like=2@0.2,0.25,0.7,0.75&year=1940")
     page.add_style_tag(content="* { transition: none !important; animation: none !important }")
     page.get_by_text("Refine").click()
     faults = []
