@@ -96,6 +96,7 @@ class Archive:
         if k < 1:
             raise QueryError(f"Ask for one result or more, not {k}.")
         holdings, intent = self.holdings, self.intent(query)
+        holdings.open_index_meanwhile()
         allowed = self._allowed(holdings.facts, query)
         if tidy:
             examples = [each.picture for each in (*query.like, query.period_of) if each]

@@ -15,4 +15,4 @@ def softmax(logits: Floats) -> Floats:
 
 
 def log_sigmoid(logits: Floats) -> Floats:
-    return -np.logaddexp(0, -logits)
+    return np.minimum(logits, 0) - np.log1p(np.exp(-np.abs(logits)))  # faster than logaddexp

@@ -15,7 +15,7 @@ from tdir_core.archive.search.vectors import Vectors
 from tdir_core.archive.store import Store
 from tdir_core.archive.vector_index.journal import changes_since
 from tdir_core.archive.vector_index.reading import VectorIndex
-from tdir_core.archive.vector_index.segments import entry_ids
+from tdir_core.archive.vector_index.segments import entry_ids, listed_segments
 from tdir_core.arrays import Floats
 from tdir_core.model.head import Head
 
@@ -70,6 +70,11 @@ class Holdings:
         """The entries that the index lacks, if they fit in memory; with no index, all of them."""
         kept = self._part("vectors", self._renew_vectors)
         return kept[1] if kept else None
+
+    def open_index_meanwhile(self) -> None:
+        """Checking a large index's files takes a second, which a first search need not wait for."""
+        if "index" not in self._latest and listed_segments(self.store):
+            threading.Thread(target=lambda: self.index).start()
 
     def unindexed(self) -> Iterator[Vectors]:
         """The same, however many they are."""

@@ -82,7 +82,8 @@ def _standing(index: VectorIndex, scoring: Scoring, priors: Floats) -> Floats:
     for subject in subjects:
         if index.category_scores and subject.categories is not None:
             fit = _category_fit(index.category_scores.of_category, subject.categories)
-            standing += np.float32(scoring.what_weight / len(subjects)) * fit
+            fit *= np.float32(scoring.what_weight / len(subjects))
+            standing += fit
     return standing
 
 
@@ -93,7 +94,9 @@ def _category_fit(of_category: Callable[[int], Floats], categories: Floats) -> F
     read = [each for each in order[:_CATEGORIES_READ] if weights[each] > _NEGLIGIBLE]
     fit = weights[order[len(read)]] if len(read) < len(order) else -np.inf  # the rest, at best
     for category in read:
-        fit = np.maximum(fit, of_category(category) + weights[category])
+        scores = of_category(category)
+        scores += weights[category]
+        fit = np.maximum(fit, scores, out=scores)
     return fit
 
 
@@ -117,7 +120,8 @@ def _candidates(index: VectorIndex, scoring: Scoring, standing: Floats, count: i
     look = what_scores(along, products[:, None], np.zeros((len(rows), 0)))
     scores = standing[rows] + scoring.what_weight * look
     scanned = rows[best_places(scores, 2 * count - min(len(leading), count))]
-    return np.unique(np.concatenate([leading, scanned, sample]))
+    chosen = np.sort(np.concatenate([leading, scanned, sample]))
+    return chosen[np.diff(chosen, prepend=-1) > 0]
 
 
 def _merged(subjects: tuple[Subject, ...]) -> Subject:
