@@ -22,12 +22,14 @@ from playwright.sync_api import Browser, Page, expect, sync_playwright
 _EMPTY_PAGE = """
 import sys, gradio as gr
 with gr.Blocks(analytics_enabled=False, title="Baseline") as page:
-    zone, shown = gr.File(elem_id="like-drop"), gr.HTML("<p class=card></p>.", elem_id="results")
+    zone = gr.File(elem_id="like-drop", interactive=True)
+    gr.HTML("<p class=card></p>.", elem_id="results")
     tray = gr.HTML(elem_id="like-tray")
     zone.upload(lambda: (None, "<button class=example>remove</button>"), outputs=[zone, tray])
     tray.click(lambda: "", outputs=tray)
-page.launch(server_port=int(sys.argv[-1]), quiet=True, theme=gr.themes.Base(font=["sans-serif"], font_mono=["monospace"]))
-"""  # noqa: E501
+theme = gr.themes.Base(font=["sans-serif"], font_mono=["monospace"])
+page.launch(server_port=int(sys.argv[-1]), quiet=True, theme=theme)
+"""
 
 
 @dataclass(frozen=True)
