@@ -30,7 +30,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The shipped head and the demo, from the sample photographs. It takes hours, and resumes.
+# The shipped head and the demo, from the sample photographs. It takes an hour, and resumes.
 demo: setup
 	$(BIN)/tdir index $(PHOTOS) --catalogue $(PHOTOS)/catalogue.csv --archive $(WORK) --no-learn
 	$(BIN)/tdir train --archive $(WORK) --to checkpoints/head.safetensors

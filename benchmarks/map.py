@@ -63,8 +63,8 @@ def visit(browser: Browser, url: str, plotted_before: bool = False) -> tuple[flo
         page.goto(f"{url}?year=1950")
         page.wait_for_selector("#results .card")
         if plotted_before:
-            page.dispatch_event('[role="tab"][data-tab-id="through-time"]', "click")
-            page.wait_for_selector("#through-time-tab .js-plotly-plot")
+            page.add_script_tag(url="plotly.js")
+            page.evaluate("() => { tdir.plotly = Promise.resolve(Plotly) }")
 
         def seconds_after_clicking(selector: str) -> float:
             page.evaluate("delete document.querySelector('.map-stage')?.dataset.drawn")
@@ -99,7 +99,7 @@ def measure(folder: Path) -> None:
     print(f"{'':<34}{'open, s':>8}{'zoom, s':>8}")
     print(f"{'The server’s first visit':<34}{sampled[0][0]:8.2f}{sampled[0][1]:8.2f}")
     print(f"{f'Median of {VISITS} visits':<34}{opening:8.2f}{zooming:8.2f}")
-    print(f"{'After another tab loaded Plotly':<34}{later[0]:8.2f}{later[1]:8.2f}")
+    print(f"{'With Plotly loaded already':<34}{later[0]:8.2f}{later[1]:8.2f}")
     print(f"{'Baseline: every point drawn':<34}{everything[0]:8.2f}{everything[1]:8.2f}")
     met = "met" if opening <= TARGET_SECONDS else "missed"
     print(f"{everything[0] / opening:.1f} times as fast. The target, {TARGET_SECONDS} s, is {met}.")

@@ -13,7 +13,7 @@ from tdir_core.archive.store import Store
 from tdir_core.sources.pictures import UnreadablePicture, load_picture
 
 # Seconds a photograph on two AVX2 cores, decoding aside; docs/indexing.md has the measurement.
-_REFERENCE_PACE = {"photographs": 0.14, "objects": 0.8}
+_REFERENCE_PACE = {"photographs": 0.17, "objects": 0.85}
 _FEWEST_TO_TIME = 32
 
 
