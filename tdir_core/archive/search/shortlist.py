@@ -92,7 +92,8 @@ def _category_fit(of_category: Callable[[int], Floats], categories: Floats) -> F
     weights = np.log(np.clip(categories / np.square(categories).sum(), 1e-24, 1), dtype=np.float32)
     order = np.argsort(-weights)
     read = [each for each in order[:_CATEGORIES_READ] if weights[each] > _NEGLIGIBLE]
-    fit = weights[order[len(read)]] if len(read) < len(order) else -np.inf  # the rest, at best
+    the_rest_at_best = weights[order[len(read)]] if len(read) < len(order) else -np.inf
+    fit: Floats = np.array(the_rest_at_best, np.float32)
     for category in read:
         scores = of_category(category)
         scores += weights[category]
