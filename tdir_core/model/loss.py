@@ -34,8 +34,9 @@ class TdirLoss(nn.Module):
         """Equation 16, for pairs that share `categories` [n] and differ in period."""
         total = self.category_loss(a, categories) + self.category_loss(b, categories)  # (12)
 
-        r_a = a.embeddings - self.category_proxies[categories]  # (8)
-        r_b = b.embeddings - self.category_proxies[categories]
+        # Not by [categories], whose gradient several threads add up in no fixed order.
+        proxies = self.category_proxies.index_select(0, categories)
+        r_a, r_b = a.embeddings - proxies, b.embeddings - proxies  # (8)
         total += self.period_loss(r_a, a.periods) + self.period_loss(r_b, b.periods)  # (13)
 
         if self.variant.swap:

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from hashlib import sha256
 
 import numpy as np
 import pytest
@@ -25,7 +26,7 @@ def test_the_papers_query_finds_the_category_and_the_period_among_unseen_objects
 def test_a_portable_head_is_seeded_says_what_it_saw_and_keeps_the_text_timelines_years(start):
     samples = world.make_samples(60, objects=0)
     first, second = portable_head(start, samples, seed=3), portable_head(start, samples, seed=3)
-    assert head_to_bytes(first) == head_to_bytes(second)
+    assert sha256(head_to_bytes(first)).digest() == sha256(head_to_bytes(second)).digest()
     assert first.trained_on["seed"] == 3
     assert sum(first.trained_on["collections"].values()) == first.trained_on["photographs"] == 60
     before, after = (
