@@ -12,6 +12,20 @@ os.environ["TDIR_OFFLINE"] = "1"
 settings.register_profile("tdir", derandomize=True, deadline=None, database=None)
 settings.load_profile("tdir")
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # or each worker's idle threads spin on the other's core
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# UMAP takes a minute or two to compile itself, in every process that uses it.
+_USE_UMAP = ("test_fitting", "test_umap_timeline", "test_docs", "test_interface")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests stay with one worker, and so share their fixtures."""
+    for item in items:
+        group = "umap" if item.path.stem in _USE_UMAP else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+
 
 @pytest.fixture(scope="session")
 def shared():

@@ -46,7 +46,7 @@ jobs:
           if [ "$RUNNER_OS" = Linux ]; then uv pip install --editable ".[cluster]"; fi
           uv pip install --no-deps iiif-prezi3==3.1.1
           playwright install --with-deps chromium
-      - run: pytest
+      - run: pytest -n 2 --dist loadgroup
       - if: matrix.os == 'ubuntu-latest' && matrix.python == '3.11'
         run: ruff check . && ruff format --check . && mypy && lint-imports
       - if: matrix.python == '3.12'
