@@ -57,9 +57,12 @@ def mount_page(app: FastAPI, desk: Desk, *, max_file_size: int, sign_in: str = "
             app.include_router(tab.routes(desk), include_in_schema=False)
     blocks = _build(desk, sign_in)
     styles = (f'<link rel="stylesheet" href="page/{css.name}">' for css in STATIC.glob("*.css"))
+    # Or they queue behind the first results' pictures, whose buttons do nothing meanwhile.
+    early = ("photograph.js", "common.js") if desk.editor else ()
+    modules = (f'<link rel="modulepreload" href="page/editing/{name}">' for name in early)
     options: dict[str, Any] = {
         "theme": _THEME,
-        "head": "".join(sorted(styles))
+        "head": "".join([*sorted(styles), *modules])
         + f"<script>{(STATIC / 'page.js').read_text('utf-8')}</script>",
         "favicon_path": str(STATIC / "icon.svg"),
         "footer_links": [],
