@@ -55,16 +55,13 @@ def multiply(source: Archive, folder: Path, count: int) -> None:
         refresh_estimates(store)
 
 
-def visit(browser: Browser, url: str, plotted_before: bool = False) -> tuple[float, float]:
+def visit(browser: Browser, url: str) -> tuple[float, float]:
     """Seconds from the click on the tab to the painted map, and for a zoom; with an empty cache."""
     with browser.new_context(viewport={"width": 1400, "height": 900}) as context:
         context.set_default_timeout(300_000)
         page = context.new_page()
         page.goto(f"{url}?year=1950")
         page.wait_for_selector("#results .card")
-        if plotted_before:
-            page.add_script_tag(url="plotly.js")
-            page.evaluate("() => { tdir.plotly = Promise.resolve(Plotly) }")
 
         def seconds_after_clicking(selector: str) -> float:
             page.evaluate("delete document.querySelector('.map-stage')?.dataset.drawn")
@@ -91,7 +88,6 @@ def measure(folder: Path) -> None:
         chromium = os.environ.get("TDIR_BROWSER") or shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
         sampled = [visit(browser, url) for _ in range(VISITS)]
-        later = visit(browser, url, plotted_before=True)
         map_routes.MOST_POINTS = count
         everything = visit(browser, url)
     opening, zooming = map(statistics.median, zip(*sampled, strict=True))
@@ -99,7 +95,6 @@ def measure(folder: Path) -> None:
     print(f"{'':<34}{'open, s':>8}{'zoom, s':>8}")
     print(f"{'The server’s first visit':<34}{sampled[0][0]:8.2f}{sampled[0][1]:8.2f}")
     print(f"{f'Median of {VISITS} visits':<34}{opening:8.2f}{zooming:8.2f}")
-    print(f"{'With Plotly loaded already':<34}{later[0]:8.2f}{later[1]:8.2f}")
     print(f"{'Baseline: every point drawn':<34}{everything[0]:8.2f}{everything[1]:8.2f}")
     met = "met" if opening <= TARGET_SECONDS else "missed"
     print(f"{everything[0] / opening:.1f} times as fast. The target, {TARGET_SECONDS} s, is {met}.")

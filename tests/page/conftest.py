@@ -10,7 +10,7 @@ from tests.browsers import launch_chromium
 _PATIENCE_MS = 1000 * int(os.environ.get("TDIR_TEST_PATIENCE", 120))
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")  # while it lives, its event loop bars any other
 def browser():
     expect.set_options(timeout=_PATIENCE_MS)
     with sync_playwright() as playwright:
