@@ -11,7 +11,7 @@ from tests.serving import serving
 TABS = {
     "search": ".card",
     "dating": "img",
-    "timeline": ".js-plotly-plot",
+    "timeline": ".map-stage[data-drawn]",
     "through-time": ".card",
     "model": ".js-plotly-plot",
     "lists": "p",

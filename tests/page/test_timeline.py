@@ -1,6 +1,9 @@
+import io
 import re
+from contextlib import contextmanager
 
 import pytest
+from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
 from tdir_core import Archive
@@ -8,11 +11,11 @@ from tests.archives import Scan, make_archive, sample_scans
 from tests.serving import serving
 
 MARKUP = "<img src=x onerror=alert(1)><b>"
-PIXEL = """([x, y]) => {
-  const plot = document.querySelector(".map-plot"), box = plot.getBoundingClientRect();
-  const [[left, right], [bottom, top]] = [plot.layout.xaxis.range, plot.layout.yaxis.range];
-  const [across, down] = [(x - left) / (right - left), (top - y) / (top - bottom)];
-  return [box.x + across * box.width, box.y + down * box.height];
+NO_WEBGL = """{
+  const getContext = HTMLCanvasElement.prototype.getContext;
+  HTMLCanvasElement.prototype.getContext = function (kind, ...more) {
+    return kind.includes("webgl") ? null : getContext.call(this, kind, ...more);
+  };
 }"""
 
 
@@ -37,31 +40,54 @@ def open_tab(page, url, name):
     page.get_by_role("tab", name=name, exact=True).click()
 
 
+def open_map(page, url):
+    open_tab(page, url, "Timeline")
+    expect(page.locator(".map-stage")).to_have_attribute("data-drawn", "60")
+
+
+def corners(page):
+    return [*map(float, page.locator(".map-stage").get_attribute("data-corners").split(","))]
+
+
+def pixel(page, x, y):
+    """Where on the screen a place of the map is."""
+    left, bottom, right, top = corners(page)
+    box = page.locator(".map-plane").bounding_box()
+    across, down = (x - left) / (right - left), (top - y) / (top - bottom)
+    return box["x"] + across * box["width"], box["y"] + down * box["height"]
+
+
+@contextmanager
+def moving_the_map(page):
+    stage = page.locator(".map-stage")
+    before = stage.get_attribute("data-corners")
+    yield
+    expect(stage).not_to_have_attribute("data-corners", before)
+
+
 def ids_in(cards):
     return sorted(map(int, cards.evaluate_all("cards => cards.map(card => card.dataset.id)")))
 
 
 def test_pointing_clicking_and_lassoing_on_the_map(page, site):
-    open_tab(page, f"{site}?what=boat&year=1940", "Timeline")
-    expect(page.locator(".map-stage")).to_have_attribute("data-drawn", "60")
-    expect(page.locator(".map-plot .annotation", has_text="Your search")).to_be_visible()
+    open_map(page, f"{site}?what=boat&year=1940")
+    expect(page.locator(".map-plane .pin", has_text="Your search")).to_be_visible()
 
-    page.mouse.move(*page.evaluate(PIXEL, [1, 1]))
+    page.mouse.move(*pixel(page, 1, 1))
     expect(page.locator(".map-card .title")).to_have_text(MARKUP)
     page.get_by_role("button", name="Collection", exact=True).click()
     expect(page.locator(".map-legend")).to_contain_text(MARKUP)
 
-    page.mouse.click(*page.evaluate(PIXEL, [1, 1]))
+    page.mouse.click(*pixel(page, 1, 1))
     expect(page.locator("#photograph")).to_contain_text("dress/1900-1.jpg")
     page.keyboard.press("Escape")
 
     page.get_by_role("button", name="Lasso").click()
-    page.wait_for_function('document.querySelector(".map-plot").layout.dragmode === "lasso"')
-    start, *corners = [(3.5, 0.5), (7.5, 0.5), (7.5, 1.5), (3.5, 1.5)]
-    page.mouse.move(*page.evaluate(PIXEL, start))
+    start, *turns = [(3.5, 0.5), (7.5, 0.5), (7.5, 1.5), (3.5, 1.5)]
+    page.mouse.move(*pixel(page, *start))
     page.mouse.down()
-    for corner in corners:
-        page.mouse.move(*page.evaluate(PIXEL, corner), steps=3)
+    for corner in turns:
+        page.mouse.move(*pixel(page, *corner), steps=3)
     page.mouse.up()
     expect(page.locator("#lassoed h2")).to_contain_text("4 photographs")
     assert ids_in(page.locator("#lassoed .card")) == [25, 26, 27, 28]
@@ -74,6 +100,82 @@ def test_pointing_clicking_and_lassoing_on_the_map(page, site):
     expect(page.locator("#lassoed h2")).to_contain_text("12 photographs")
     page.locator(".map-thumbnails button").first.press("Enter")
     expect(page.locator("#photograph")).to_contain_text("dress/")
+
+
+@pytest.mark.parametrize("webgl", [True, False])
+def test_dots_have_their_years_colour_and_estimates_are_hollow(page, site, webgl):
+    if not webgl:
+        page.add_init_script(NO_WEBGL)
+    open_map(page, f"{site}?what=boat")
+    assert page.get_by_role("button", name="3D").is_enabled() == webgl
+    page.add_style_tag(content=".map-thumbnails, .map-plane :not(canvas) { display: none }")
+    first, last = map(int, page.locator(".map-legend li").first.inner_text().split())
+    shades = [f"--year-{(year - first) * 10 // (last - first)}" for year in (1900, 1980)]
+    for _theme in ("light", "dark"):
+        screen = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+        seen = [screen.getpixel(pixel(page, x, 0)) for x in (1, 17, 0, 1.5)]
+        style = "name => getComputedStyle(document.body).getPropertyValue(name)"
+        early, late, paper = (
+            ImageColor.getrgb(page.evaluate(style, name)) for name in (*shades, "--paper")
+        )
+        assert seen == [early, late, paper, paper]
+        x, y = pixel(page, 0, 0)
+        assert len(screen.crop((x - 5, y - 5, x + 5, y + 5)).getcolors()) > 1
+        page.get_by_role("button", name="Light or dark").click()
+
+
+def test_the_map_follows_a_drag_the_wheel_and_a_pinch(page, site):
+    open_map(page, f"{site}?what=boat")
+    whole = corners(page)
+    x, y = pixel(page, 10, 1)
+    with moving_the_map(page):
+        page.mouse.move(x, y)
+        page.mouse.down()
+        page.mouse.move(x := x - 120, y := y + 60, steps=3)
+        page.mouse.up()
+    assert pixel(page, 10, 1) == pytest.approx((x, y), abs=1)
+    expect(page.locator("#photograph")).to_be_hidden()
+
+    step = pixel(page, 11, 1)[0] - x
+    with moving_the_map(page):
+        page.mouse.wheel(0, -120)
+    assert pixel(page, 10, 1) == pytest.approx((x, y), abs=2)
+    assert pixel(page, 11, 1)[0] - x > 1.2 * step
+
+    step = pixel(page, 11, 1)[0] - x
+    screen = page.context.new_cdp_session(page)
+    with moving_the_map(page):
+        for kind, reach in [("touchStart", 40), ("touchMove", 80), ("touchMove", 120)]:
+            fingers = [{"x": x + side * reach, "y": y} for side in (-1, 1)]
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    assert pixel(page, 11, 1) == pytest.approx((x + 3 * step, y), abs=5)
+
+    with moving_the_map(page):
+        page.get_by_role("button", name="Whole map").click()
+    assert corners(page) == whole
+
+
+def test_the_map_in_space_alone_needs_plotly_and_its_dots_open_too(page, site):
+    open_map(page, f"{site}?what=boat&year=1940")
+    assert not page.locator('script[src="plotly.js"]').count()
+    page.get_by_role("button", name="3D").click()
+    pin = page.locator(".map-space").get_by_text("Your search")
+    expect(pin).to_be_visible()
+    expect(page.locator(".map-plane")).to_be_hidden()
+    assert page.locator('script[src="plotly.js"]').count()
+
+    box = pin.bounding_box()
+    tip = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2 + 44
+    page.mouse.move(*tip)
+    expect(page.locator(".map-card .title")).to_contain_text("A boat")
+    page.mouse.click(*tip)
+    expect(page.locator("#photograph")).to_contain_text("boat/1940")
+    page.keyboard.press("Escape")
+
+    page.get_by_role("button", name="2D").click()
+    expect(page.locator(".map-plane .pin")).to_be_visible()
+    expect(page.locator(".map-space")).to_be_hidden()
 
 
 def test_dragging_over_the_time_axis_sets_the_searchs_period(page, site):

@@ -20,6 +20,7 @@ from tdir_core.sources.pictures import load_picture
 
 PAGE = 48
 _MOST_CORNERS = 1000
+_SCRIPTS = ("dots", "symbols", "plane", "space", "pictures", "gestures", "map")
 _ANNOUNCE = 'watch("value", () => setTimeout(() => dispatchEvent(new Event("tdir:marks"))));'
 _TO_THE_TOP = 'watch("value", () => element.querySelector(".cards")?.scrollTo(0, 0));'
 
@@ -31,7 +32,7 @@ def build_map(page: Page, openings: list[Any]) -> None:
         with gr.Column(scale=3, min_width=480):
             chart = bare_html(
                 value=render("timeline/map.html"),
-                js_on_load=plotting_script("map_figure.js", "map.js"),
+                js_on_load=plotting_script(*(f"map/{name}.js" for name in _SCRIPTS)),
                 elem_id="map",
             )
         with gr.Column(scale=1, min_width=345):
