@@ -74,9 +74,12 @@ def what_scores(subject: Subject, features: Floats, category_scores: Floats) -> 
     look = log_sigmoid(subject.steepness * (features @ subject.direction - subject.midpoint))
     if subject.categories is None:
         return look
-    # The chance of being of one category with the subject; nothing beats an example's own.
-    shared = np.exp(category_scores) @ subject.categories / np.square(subject.categories).sum()
-    return look + np.log(np.clip(shared, 1e-24, 1))
+    return look + category_fit(np.exp(category_scores) @ subject.categories, subject.categories)
+
+
+def category_fit(shared: Floats, categories: Floats) -> Floats:
+    """The score for these chances of sharing a subject's category; nothing beats its own [C]."""
+    return np.log(np.clip(shared / np.square(categories).sum(), 1e-24, 1))
 
 
 def period_of_years(head: Head, first: int, last: int) -> Floats:

@@ -3,6 +3,7 @@ from hashlib import sha256
 
 import numpy as np
 import pytest
+import torch
 
 from tdir_core.model import queries
 from tdir_core.model.checkpoint import head_to_bytes
@@ -23,6 +24,16 @@ def test_the_papers_query_finds_the_category_and_the_period_among_unseen_objects
         assert abs(np.median(unseen.years[unseen.owners[top]]) - year) < 8
 
 
+@pytest.fixture
+def two_threads():
+    """On one, sums come in a fixed order whatever the code does."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    yield
+    torch.set_num_threads(before)
+
+
+@pytest.mark.usefixtures("two_threads")
 def test_a_portable_head_is_seeded_says_what_it_saw_and_keeps_the_text_timelines_years(start):
     samples = world.make_samples(60, objects=0)
     first, second = portable_head(start, samples, seed=3), portable_head(start, samples, seed=3)

@@ -77,12 +77,12 @@ def read_likeness(store: Store) -> Likeness:
     return _kept[store][1]
 
 
-def are_copies(cosines: Floats) -> Mask:
+def are_copies(cosines: Floats, farthest: float = _COPY_DISTANCE) -> Mask:
     """[..., n]: which of n photographs are copies of a picture, given its cosine to each."""
     distances = 1 - cosines
     rank = min(_NEIGHBOUR, distances.shape[-1] - 1)
     usual = np.partition(distances, rank)[..., rank, None]
-    return distances <= np.clip(_NEARER * usual, _SAME_DISTANCE, _COPY_DISTANCE)
+    return distances <= np.clip(_NEARER * usual, _SAME_DISTANCE, farthest)
 
 
 def _pairs(features: Floats) -> Ints:

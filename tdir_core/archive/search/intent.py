@@ -13,7 +13,7 @@ from tdir_core.model.composition import Subject
 from tdir_core.model.estimates import summarise
 from tdir_core.model.head import Head
 
-_SURE_OF_CATEGORY = -0.7  # log-probability above which an example is named after its category
+_SURE_OF_CATEGORY = 0.5  # the probability above which an example is named after its category
 _DATES = {
     "all": "",
     "catalogue": "known dates only",
@@ -58,7 +58,7 @@ class Reader:
         ]
         period, when = self._period(query, reference)
         clauses = [
-            self._what(query, category, examples),
+            self._what(query, category, examples, subjects),
             when,
             query.without and f"without {query.without}",
             query.words and f"with “{query.words}” in the catalogue",
@@ -75,17 +75,24 @@ class Reader:
             return composition.subject_of_category(self.head, category)
         return composition.subject_of_words(self.head, self.encode_words(text))
 
-    def _what(self, query: Query, category: str | None, examples: tuple[Seen, ...]) -> str:
+    def _what(
+        self,
+        query: Query,
+        category: str | None,
+        examples: tuple[Seen, ...],
+        subjects: list[Subject],
+    ) -> str:
         said = f"The category “{category}”" if category else f"The words “{query.what}”"
         start = said if query.what else "Things" if examples else "Anything"
         if len(examples) != 1:
             return f"{start} like your {len(examples)} examples" if examples else start
-        name = examples[0].label or self._sure_category(examples[0])
+        name = examples[0].label or self._sure_category(subjects[-1].categories)
         return f"{start} like your example{f' (seen as: {name})' if name else ''}"
 
-    def _sure_category(self, seen: Seen) -> str | None:
-        scores = self.head.category_scores(seen.features[None], seen.context[None])[0]
-        return self.head.categories[scores.argmax()] if scores.max() > _SURE_OF_CATEGORY else None
+    def _sure_category(self, chances: Floats | None) -> str | None:
+        if chances is None or chances.max() <= _SURE_OF_CATEGORY:
+            return None
+        return self.head.categories[chances.argmax()]
 
     def _period(self, query: Query, reference: Seen | None) -> tuple[Period | None, str]:
         if query.years:

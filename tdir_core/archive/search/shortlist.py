@@ -14,7 +14,7 @@ from tdir_core.archive.search.holdings import Holdings
 from tdir_core.archive.search.scoring import Scoring, best_of_each, best_places
 from tdir_core.archive.vector_index.reading import VectorIndex
 from tdir_core.arrays import Floats, Ints, Mask, unit
-from tdir_core.model.composition import Subject, what_scores
+from tdir_core.model.composition import Subject, category_fit, what_scores
 
 CANDIDATES = 2000  # entries taken by their standing alone, and as many again from the scan
 
@@ -81,15 +81,15 @@ def _standing(index: VectorIndex, scoring: Scoring, priors: Floats) -> Floats:
     subjects = scoring.intent.subjects
     for subject in subjects:
         if index.category_scores and subject.categories is not None:
-            fit = _category_fit(index.category_scores.of_category, subject.categories)
+            fit = _rough_category_fit(index.category_scores.of_category, subject.categories)
             fit *= np.float32(scoring.what_weight / len(subjects))
             standing += fit
     return standing
 
 
-def _category_fit(of_category: Callable[[int], Floats], categories: Floats) -> Floats:
-    """Roughly the category's part in `what_scores`, from the subject's likeliest few alone."""
-    weights = np.log(np.clip(categories / np.square(categories).sum(), 1e-24, 1), dtype=np.float32)
+def _rough_category_fit(of_category: Callable[[int], Floats], categories: Floats) -> Floats:
+    """The category's part in `what_scores`, from the subject's likeliest few alone."""
+    weights = category_fit(categories, categories).astype(np.float32)
     order = np.argsort(-weights)
     read = [each for each in order[:_CATEGORIES_READ] if weights[each] > _NEGLIGIBLE]
     the_rest_at_best = weights[order[len(read)]] if len(read) < len(order) else -np.inf
@@ -122,7 +122,7 @@ def _candidates(index: VectorIndex, scoring: Scoring, standing: Floats, count: i
     scores = standing[rows] + scoring.what_weight * look
     scanned = rows[best_places(scores, 2 * count - min(len(leading), count))]
     chosen = np.sort(np.concatenate([leading, scanned, sample]))
-    return chosen[np.diff(chosen, prepend=-1) > 0]
+    return chosen[np.diff(chosen, prepend=-1) > 0]  # np.unique, but a millisecond sooner
 
 
 def _merged(subjects: tuple[Subject, ...]) -> Subject:
