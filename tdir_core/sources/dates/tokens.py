@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from tdir_core.sources.dates.roman import without_roman_years
 from tdir_core.sources.dates.vocabulary import WORDS, Kind
 
 
@@ -103,7 +104,7 @@ def _just(kind: Kind, value: int = 0) -> Callable[[], list[Token]]:
     return lambda: [Token(kind, value)]
 
 
-_PART = r"\d\d?|[xu?_*]{2}|--|[ivx]{1,4}"  # a day or a month, perhaps masked or Roman
+_PART = r"\d\d?|[xu?_*]{2}|\?|--|[ivx]{1,4}"  # a day or a month, perhaps masked or Roman
 _END = r"(?![a-z\d])"
 _SHAPES: list[tuple[str, Callable[..., list[Token]]]] = [
     (
@@ -120,6 +121,7 @@ _SHAPES: list[tuple[str, Callable[..., list[Token]]]] = [
         r"(\d{4})-(?:0\d|1[0-2])[~?%]?/(\d{4})-(?:0\d|1[0-2])(?![-\d])",
         lambda first, last: [_year(first), Token(Kind.TO), _year(last)],
     ),
+    (r"(?<![a-z.] )(?<!\.)xx[-/](\d{4})(?!\d)", lambda year: [_year(year)]),  # no century
     (r"(\d{8})(?:t?\d{6}z?)?(?!\d)", _eight_digits),
     (r"((?:18|19)\d\d|20[0-2]\d)(?:0\d|1[0-2])(?!\d)", lambda year: [_year(year)]),
     (
@@ -175,16 +177,19 @@ _TIDYING: list[tuple[str, _Replacement]] = [
     (r"\b([12])[.,' ](\d{3})\b(?![-?])", r"\1\2"),  # a thousands separator
     (r"\b(\d{2,3})\[([\d?_-]{1,3})\]", r"\1\2"),  # 19[52]
     (r"\[(\d\d)\](\d\d)\b", r"\1\2"),  # [19]52
+    (r"\b(18\d\d[-–/])(9\d\d)\b", r"\g<1>1\2"),  # 1898-902
+    (r"\b(um|ca\.?) ?/ ?(?=nach|vor)", r"\1 "),
     (r"^(\d{4}) ?~ ?(\d{4})$", r"\1–\2"),
     (r"^=(?=\d)|\^\^.*", ""),  # ="1937" from a spreadsheet, a type from linked data
     (r"^start=([^;]*); ?end=([^;]*);?$", r"\1–\2"),  # a Dublin Core period
-    (r"^\+(?=\d{4}-\d\d-)|(?<=[\dxu][xu])(?:-xx|-uu)+", ""),  # Wikidata's sign; 195X-XX
+    (r"^\+(?=\d{4}-\d\d-)|(?<=[\dxu]{2}[xu])(?:-xx|-uu)+", ""),  # Wikidata's sign; 195X-XX
     (r"^(\d{4})[-/]([a-z]{3,9})[-/](\d\d?)$", r"\3 \2 \1"),
     (r"\b([a-z]{3,5}\.?)[-/](\d\d)$", r"\1 '\2"),  # Jun-32, as spreadsheets write a month
     (r"^(\d\d?\.?[ /-]?[a-z]{3,10}\.?) ?(\d\d)$", r"\1 '\2"),  # 7 Oct 12
     # Letters and articles that mean something else in another of the languages
     (r"\b(?:los|els|dels) (?='?\d0\b)", "anos "),
     (r"^\W*av\b", "avant"),
+    (r"^\W*o\. ?(?=\d)", "omkring "),
     (r"\b([ame])\.(?= ?\d\d\. ?j(?:h|ahrh))", lambda letter: _GERMAN_THIRDS[letter[1]]),
     (r"\bi(?= (?:meta|quarto|terzo|semestre|trimestre|decennio))", "1"),
 ]
@@ -195,7 +200,8 @@ def tokenize(text: str) -> list[Token]:
     text = fold(text)
     for pattern, replacement in _TIDYING:
         text = re.sub(pattern, replacement, text)
-    return [token for token in _scan(text.strip()) if token.kind is not Kind.FILLER]
+    text = without_roman_years(text.strip())
+    return [token for token in _scan(text) if token.kind is not Kind.FILLER]
 
 
 def _scan(text: str) -> Iterator[Token]:

@@ -46,7 +46,14 @@ class Kind(Enum):
     UNKNOWN = auto()
 
 
-ERAS = {1: (1914, 1918), 2: (1939, 1945), 3: (1918, 1939), 4: (1936, 1939)}
+ERAS = {
+    1: (1914, 1918),
+    2: (1939, 1945),
+    3: (1918, 1939),
+    4: (1936, 1939),
+    5: (1837, 1901),
+    6: (1901, 1910),
+}
 
 WORDS: dict[tuple[Kind, int], str] = {
     (Kind.MONTH, 0): """
@@ -144,9 +151,11 @@ WORDS: dict[tuple[Kind, int], str] = {
         deuxième guerre mondiale, tweede wereldoorlog, wo ii, wo 2, wo2, segunda guerra mundial,
         segona guerra mundial, seconda guerra mondiale, andra världskriget""",
     (Kind.ERA, 3): """
-        interwar, between the wars, zwischenkriegszeit, entre-deux-guerres, interbellum,
+        interwar, inter-war, between the wars, zwischenkriegszeit, entre-deux-guerres, interbellum,
         entreguerras, entreguerres, tra le due guerre, mellankrigstiden""",
     (Kind.ERA, 4): "spanish civil war, guerra civil española, guerra civil espanyola",
+    (Kind.ERA, 5): "victorian",
+    (Kind.ERA, 6): "edwardian",
     (Kind.ABOUT, 0): """
         circa, ca, c, cca, cir, circ, crca, about, abt, around, approximately, approximate, approx,
         appr, roughly, probably, probable, prob, possibly, possible, poss, perhaps, maybe, likely,
@@ -166,24 +175,26 @@ WORDS: dict[tuple[Kind, int], str] = {
         before, bef, pre, prior, earlier, earlier than, ante, vor, früher, früher als, davor, avant,
         antérieur, antérieure, plus tôt, voor, eerder, vroeger, antes, anterior, abans,
         prima del, prima di, prima dell, prima della, prima degli, prima dei, anteriore, före,
-        innan, tidigare""",
+        innan, tidigare, shortly before, just before, kurz vor, peu avant, kort voor, vlak voor,
+        poco antes, poc abans, poco prima, strax före""",
     (Kind.NOT_AFTER, 0): """
         not after, no later than, not later than, by, on or before, in or before, at the latest,
         latest, ante quem, terminus ante quem, nicht nach, nicht später als, spätestens, pas après,
         au plus tard, niet na, niet later dan, uiterlijk, ten laatste, no después, no posterior,
         no més tard, no després, non dopo, non oltre, entro, non post, senast, ej efter,
-        inte efter""",
+        inte efter, t a q, taq""",
     (Kind.AFTER, 0): """
         after, aft, post, later, later than, nach, später, später als, danach, après, ap,
         postérieur, postérieure, plus tard, na, después, posterior, després, dopo, posteriore,
-        efter, senare""",
+        efter, senare, shortly after, just after, soon after, kurz nach, bald nach, peu après,
+        kort na, vlak na, poco después, poc després, poco dopo, subito dopo, strax efter""",
     (Kind.NOT_BEFORE, 0): """
         not before, no earlier than, not earlier than, since, onward, onwards, on or after,
         in or after, at the earliest, earliest, post quem, terminus post quem, ff, nicht vor,
         nicht früher als, frühestens, ab, seit, pas avant, au plus tôt, depuis, à partir, niet voor,
         niet eerder dan, vanaf, sinds, no antes, no anterior, desde, en adelante, no abans, des de,
         des del, non prima, non prima del, non ante, dal, in poi, tidigast, sedan, ej före,
-        inte före, fr o m, från och med, framåt""",
+        inte före, fr o m, från och med, framåt, t p q, tpq""",
     (Kind.TO, 0): """
         to, until, till, til, through, thru, up to, up until, bis, jusqu, jusque, tot, t/m, tm,
         tot en met, hasta, fins, fino, sino, t o m, till och med, fram till""",
