@@ -114,7 +114,7 @@ def _checked_sessions(folder: Path, network: _Network) -> Sessions:
 
     def check(file: Path) -> None:
         pictures = [sample_picture(seed) for seed in range(network.samples)]
-        exact = _tower(Sessions(build(False, [])), folder, {})(pictures)
+        exact = _tower(Sessions(build(False, []), threads_for_one=1), folder, {})(pictures)
         tuned = _tower(sessions, folder, network.checked_schedule)(pictures)
         file.write_text(str((unit(exact) * unit(tuned)).sum(axis=-1).mean()), encoding="ascii")
 

@@ -26,12 +26,12 @@ class Sessions:
 
     def __init__(self, model: Path | bytes, threads_for_one: int = 8) -> None:
         threads = min(usable_cores(), threads_for_one)
-        self._narrow = _open(model, 1)
-        self._wide = Lazy(lambda: _open(model, threads) if threads > 1 else self._narrow)
+        self._wide = _open(model, threads)  # at once, so that a bad model is known in time
+        self._narrow = Lazy(lambda: _open(model, 1) if threads > 1 else self._wide)
 
     def run(self, items: Sequence[Item], inputs_of: Callable[[Item], Inputs]) -> Floats:
         """The model's outputs, stacked. `inputs_of` runs on the workers too."""
-        session = self._wide() if len(items) == 1 else self._narrow
+        session = self._wide if len(items) == 1 else self._narrow()
 
         def infer(item: Item) -> Floats:
             output: Floats = session.run(None, inputs_of(item))[0]
