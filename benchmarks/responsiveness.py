@@ -8,7 +8,6 @@ cached (`tdir models`):
 
 import argparse
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -18,6 +17,8 @@ from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Browser, Page, expect, sync_playwright
+
+from tests.browsers import launch_chromium
 
 _EMPTY_PAGE = """
 import sys, gradio as gr
@@ -89,7 +90,7 @@ def main() -> None:
     parser.add_argument("photos", type=Path, nargs="+")
     photos = parser.parse_args().photos
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = launch_chromium(playwright)
         empty = measure([sys.executable, "-c", _EMPTY_PAGE], browser, photos)
         serve = [sys.executable, "-m", "tdir_app.cli", "serve", "--port"]
         ours = measure(serve, browser, photos, "children playing")

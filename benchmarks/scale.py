@@ -23,7 +23,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.synthetic import make_synthetic
+from benchmarks.synthetic import OBJECTS, make_synthetic
 from tdir_core import Archive, Example, Query
 from tdir_core.archive import vector_index
 from tdir_core.archive.dating import active_head
@@ -106,7 +106,7 @@ def generate(source: Path | None, folder: Path, entries: int) -> None:
     with open_store(source) as store:
         encode_cached(load_encoder(store.encoder), WORDS)
         if not Store.exists(folder):
-            make_synthetic(store, folder, entries)
+            make_synthetic(store, folder, entries // (OBJECTS + 1))
 
 
 def build(folder: Path) -> dict[str, float]:

@@ -10,15 +10,14 @@ from tdir_core.archive.store import Store, pack
 from tdir_core.arrays import Floats, Ints, unit
 
 OBJECTS = 3  # in each photograph
-UNDATED = 0.4
 
 _BATCH = 2000
 _BLEND = 0.35
 _GRAIN = 0.15
 
 
-def make_synthetic(source: Store, folder: Path, entries: int) -> None:
-    """Each photograph takes after a real one, and gets real objects from about its time."""
+def make_synthetic(source: Store, folder: Path, count: int, undated: float = 0.4) -> None:
+    """Each of `count` photographs takes after a real one, with real objects of about its time."""
     random, facts, real = np.random.default_rng(0), Facts.read(source), source.entries()
     years = facts.year[facts.rows_of(real.photograph_ids)]
     is_whole = np.array([category is None for category in real.categories])
@@ -41,7 +40,6 @@ def make_synthetic(source: Store, folder: Path, entries: int) -> None:
         store.db.execute("PRAGMA synchronous = OFF")
         store.set("synthetic", True)
         adopt_head(store, head)
-        count = entries // (OBJECTS + 1)
         for first in range(1, count + 1, _BATCH):
             ids = range(first, min(first + _BATCH, count + 1))
             models = random.choice(wholes, len(ids))
@@ -53,7 +51,7 @@ def make_synthetic(source: Store, folder: Path, entries: int) -> None:
             with store.transaction() as db:
                 for place, (each, model) in enumerate(zip(ids, models, strict=True)):
                     row = facts.rows_of(real.photograph_ids[model])
-                    dated = facts.known[row] and random.random() > UNDATED
+                    dated = facts.known[row] and random.random() > undated
                     ends = np.array([facts.year_from[row], facts.year_to[row]])
                     date = (ends + random.integers(-2, 3)).tolist() if dated else [None, None]
                     db.execute(
