@@ -124,7 +124,7 @@ def test_dots_have_their_years_colour_and_estimates_are_hollow(page, site, webgl
         page.get_by_role("button", name="Light or dark").click()
 
 
-def test_the_map_follows_a_drag_the_wheel_and_a_pinch(page, site):
+def test_the_map_follows_a_drag_the_wheel_a_pinch_and_a_tap(page, site):
     open_map(page, f"{site}?what=boat")
     whole = corners(page)
     x, y = pixel(page, 10, 1)
@@ -154,6 +154,11 @@ def test_the_map_follows_a_drag_the_wheel_and_a_pinch(page, site):
     with moving_the_map(page):
         page.get_by_role("button", name="Whole map").click()
     assert corners(page) == whole
+
+    finger = dict(zip("xy", pixel(page, 10, 1), strict=True))
+    screen.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [finger]})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    expect(page.locator("#photograph[open]")).to_contain_text("dress/1940-2.jpg")
 
 
 def test_the_map_in_space_alone_needs_plotly_and_its_dots_open_too(page, site):

@@ -20,7 +20,8 @@ function planeView(surface, repaint) {
     const { toPixel } = projection(surface, ranges);
     const theme = getComputedStyle(document.body);
     const colours = {};
-    const dots = map.points.map((point) => {
+    const greyFirst = [true, false].flatMap((grey) => map.points.filter(({ shade }) => (shade < 0) === grey));
+    const dots = greyFirst.map((point) => {
       const [[x, y], shade] = [toPixel(point.place), shadeOf(point, map.legend)];
       return { x, y, colour: (colours[shade] ??= theme.getPropertyValue(shade).trim()), hollow: !point.known };
     });

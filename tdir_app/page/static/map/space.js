@@ -9,7 +9,8 @@ function spaceView(plot, onHover) {
     onHover();
   }
   async function draw(map, marks) {
-    await drawPlot(plot, spaceFigure(map, marks), { scrollZoom: true, doubleClick: false });
+    const figure = spaceFigure(map, marks, plot.clientWidth / plot.clientHeight);
+    await drawPlot(plot, figure, { scrollZoom: true, doubleClick: false });
     if (listening) return;
     listening = true;
     plot.on("plotly_hover", ({ points }) => hover(points[0].customdata));
@@ -31,7 +32,7 @@ function spaceLabel({ text, place }, style = {}) {
   return { text, x, y, z, font: { color: "var(--ink)", size: 12 }, ...plain, ...style };
 }
 
-function spaceFigure(map, marks) {
+function spaceFigure(map, marks, aspect) {
   const dots = (known) => {
     const points = map.points.filter((point) => point.known === known);
     const color = points.map((point) => `var(${shadeOf(point, map.legend)})`);
@@ -55,7 +56,8 @@ function spaceFigure(map, marks) {
     ...marks.pins.map((each) => spaceLabel(each, { ...pointer, ...filled })),
   ];
   const hidden = { visible: false, showspikes: false };
-  const camera = { eye: { x: 0.1, y: -1.95, z: 0.6 } };
+  const away = Math.max(2.5 / aspect, 1.6); // far enough to see both ends of time
+  const camera = { eye: { x: 0.1, y: -away, z: 0.3 * away } };
   const axes = { xaxis: hidden, yaxis: hidden, zaxis: hidden };
   const scene = { ...axes, annotations, camera, aspectratio: { x: 1.7, y: 1, z: 1 } };
   return { data, layout: { showlegend: false, margin: { l: 0, r: 0, t: 0, b: 0 }, scene, uirevision: "kept" } };
