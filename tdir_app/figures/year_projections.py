@@ -17,7 +17,7 @@ _DIMENSIONS = (1, 2, 3)
 
 def write_year_projections(file: Path, prompts: YearVectors, trials: int) -> None:
     """Write one page that needs no network. The Bézier curve runs through the kernel PCA views."""
-    settings = tune_umap(prompts, trials)
+    tuned = tune_umap(prompts, trials)
     figure = make_subplots(
         rows=2,
         cols=3,
@@ -27,7 +27,8 @@ def write_year_projections(file: Path, prompts: YearVectors, trials: int) -> Non
     for n in _DIMENSIONS:
         linear = fit_kernel_pca(prompts, n).project(prompts.vectors)
         figure.add_trace(_years(linear, prompts.years), row=1, col=n)
-        figure.add_trace(_years(fit_umap(prompts, n, settings).embedding_, prompts.years), 2, n)
+        reducer = tuned.reducer if n == 1 else fit_umap(prompts, n, tuned.settings)
+        figure.add_trace(_years(reducer.embedding_, prompts.years), 2, n)
         if n > 1:
             curve = _scatter(fit_bezier(prompts, n).curve)
             curve.update(mode="lines", line_color="#b3402a", hoverinfo="skip")

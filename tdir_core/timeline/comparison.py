@@ -44,7 +44,7 @@ def compare_orders(
     """How well each way of drawing a line through the year vectors keeps the calendar's order."""
     lines = {
         "kpca": fit_kernel_pca(prompts, 1).project(prompts.vectors)[:, 0],
-        "umap": fit_umap_timeline(prompts, tune_umap(prompts, trials, progress)).positions,
+        "umap": tune_umap(prompts, trials, progress).positions,
         "umap_untuned": fit_umap_timeline(prompts, UmapSettings()).positions,
         "bezier": fit_bezier(prompts).positions,
         "bezier_full": fit_bezier(prompts, dimensions=None).positions,

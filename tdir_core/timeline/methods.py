@@ -13,7 +13,7 @@ from tdir_core.errors import TdirError
 from tdir_core.progress import Progress, silent
 from tdir_core.timeline.bezier import SUBSPACE, fit_bezier
 from tdir_core.timeline.probing import TimeProbe
-from tdir_core.timeline.umap_timeline import fit_umap_timeline, tune_umap
+from tdir_core.timeline.umap_timeline import tune_umap
 from tdir_core.timeline.year_vectors import YearVectors
 
 
@@ -40,7 +40,7 @@ METHODS = {
     "probe": Method("Time probing", lambda prompts, _: TimeProbe(prompts)),
     "umap": Method(
         "UMAP tuned with TPE, nearest year",
-        lambda prompts, progress: fit_umap_timeline(prompts, tune_umap(prompts, progress=progress)),
+        lambda prompts, progress: tune_umap(prompts, progress=progress),
     ),
     "bezier": _bezier(SUBSPACE, interpolate=False),
     "bezier-interpolated": _bezier(SUBSPACE, interpolate=True),

@@ -14,7 +14,8 @@ from tdir_core.timeline.year_vectors import YearVectors
 
 TRIALS = 30
 _SEED = 0
-_MOST_NEIGHBOURS = 100
+# A picture is placed amid that many years. More spoil its date, and rho cannot see that.
+_MOST_NEIGHBOURS = 0.25  # of the years
 _RANDOM_TRIALS = 8  # TPE models the objective only after these
 
 
@@ -30,6 +31,7 @@ class UmapSettings:
 @dataclass(frozen=True)
 class UmapTimeline:
     reducer: Any
+    settings: UmapSettings
     direction: int  # UMAP lays time out either way round; 1 or -1 makes it run forwards
     years: Ints  # [Y]
 
@@ -61,33 +63,45 @@ def fit_umap(prompts: YearVectors, dimensions: int, settings: UmapSettings) -> A
 
 
 def fit_umap_timeline(prompts: YearVectors, settings: UmapSettings) -> UmapTimeline:
-    reducer = fit_umap(prompts, 1, settings)
-    backwards = measure_order(reducer.embedding_[:, 0], prompts.years).rho < 0
-    return UmapTimeline(reducer, -1 if backwards else 1, prompts.years)
+    return _forwards(fit_umap(prompts, 1, settings), settings, prompts.years)
 
 
 def tune_umap(
     prompts: YearVectors, trials: int = TRIALS, progress: Progress = silent
-) -> UmapSettings:
-    """The settings that TPE finds to order the years best, by Spearman's rho. Cached."""
-    file = cache_file("umap", prompts.vectors.tobytes(), prompts.years.tobytes(), str(trials))
+) -> UmapTimeline:
+    """Of the timelines that TPE tries, the one with the best Spearman's rho. Cached.
+
+    The line is kept, not only its settings: fitted again with another processor's or thread
+    count's rounding, the same settings may fold it.
+    """
+    file = cache_file("umap-line", prompts.vectors.tobytes(), prompts.years.tobytes(), str(trials))
     if stored := recall(file):
-        return UmapSettings(**{name: value.item() for name, value in stored.items()})
+        line = stored.pop("line")
+        settings = UmapSettings(**{name: value.item() for name, value in stored.items()})
+        reducer = fit_umap(prompts, 1, settings)
+        reducer.embedding_ = line
+        return _forwards(reducer, settings, prompts.years)
     best = _search(prompts, trials, progress)
-    remember(file, **asdict(best))
+    remember(file, line=best.reducer.embedding_, **asdict(best.settings))
     return best
 
 
-def _search(prompts: YearVectors, trials: int, progress: Progress) -> UmapSettings:
+def _forwards(reducer: Any, settings: UmapSettings, years: Ints) -> UmapTimeline:
+    backwards = measure_order(reducer.embedding_[:, 0], years).rho < 0
+    return UmapTimeline(reducer, settings, -1 if backwards else 1, years)
+
+
+def _search(prompts: YearVectors, trials: int, progress: Progress) -> UmapTimeline:
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     sampler = optuna.samplers.TPESampler(seed=_SEED, n_startup_trials=_RANDOM_TRIALS)
     study = optuna.create_study(direction="maximize", sampler=sampler)
-    most = min(_MOST_NEIGHBOURS, len(prompts.years) - 1)
+    default, count = UmapSettings(), len(prompts.years)
+    most = min(max(int(_MOST_NEIGHBOURS * count), default.neighbours), count - 1)
     # The defaults go first, so that tuning never ends worse than not tuning.
-    default = UmapSettings()
     study.enqueue_trial(asdict(default) | {"neighbours": min(default.neighbours, most)})
+    tried = []
     for done in range(trials):
         progress("Tuning UMAP", done, trials)
         trial = study.ask()
@@ -96,7 +110,7 @@ def _search(prompts: YearVectors, trials: int, progress: Progress) -> UmapSettin
             trial.suggest_float("min_dist", 0.0, 1.0),
             trial.suggest_categorical("start", ["spectral", "pca"]),
         )
-        timeline = fit_umap_timeline(prompts, settings)
-        study.tell(trial, measure_order(timeline.positions, prompts.years).rho)
+        tried.append(fit_umap_timeline(prompts, settings))
+        study.tell(trial, measure_order(tried[-1].positions, prompts.years).rho)
     progress("Tuning UMAP", trials, trials)
-    return UmapSettings(**study.best_params)
+    return tried[study.best_trial.number]

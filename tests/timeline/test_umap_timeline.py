@@ -5,14 +5,14 @@ from click.testing import CliRunner
 
 from tdir_app.cli import main
 from tdir_core.arrays import unit
+from tdir_core.timeline import umap_timeline
 from tdir_core.timeline.metrics import measure_order
 from tdir_core.timeline.umap_timeline import UmapSettings, fit_umap_timeline, tune_umap
 
 
-def test_tuning_unrolls_a_spiral_and_is_remembered(spiral):
+def test_tuning_unrolls_a_spiral_and_is_remembered(spiral, monkeypatch):
     steps = []
-    settings = tune_umap(spiral, trials=12, progress=lambda *step: steps.append(step))
-    timeline = fit_umap_timeline(spiral, settings)
+    timeline = tune_umap(spiral, trials=12, progress=lambda *step: steps.append(step))
     untuned = fit_umap_timeline(spiral, UmapSettings())
     rho = measure_order(timeline.positions, spiral.years).rho
     assert rho >= max(0.95, measure_order(untuned.positions, spiral.years).rho)
@@ -20,7 +20,11 @@ def test_tuning_unrolls_a_spiral_and_is_remembered(spiral):
     pictures = unit(spiral.vectors + np.random.default_rng(0).normal(0, 0.01, (60, 32)))
     assert np.abs(timeline.date(pictures.astype(np.float32)) - spiral.years).mean() < 4
 
-    assert tune_umap(spiral, trials=12, progress=lambda *step: steps.append(step)) == settings
+    monkeypatch.setattr(umap_timeline, "_SEED", 1)  # as other rounding would, it changes a new fit
+    again = tune_umap(spiral, trials=12, progress=lambda *step: steps.append(step))
+    assert again.settings == timeline.settings
+    assert (again.positions == timeline.positions).all()
+    assert np.abs(again.date(pictures.astype(np.float32)) - spiral.years).mean() < 4
     assert steps == [("Tuning UMAP", done, 12) for done in range(13)]
 
 
