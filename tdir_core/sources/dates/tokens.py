@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from tdir_core.sources.dates.roman import without_roman_years
+from tdir_core.sources.dates.roman import MONTHS_AND_CENTURIES, roman_value, without_roman_years
 from tdir_core.sources.dates.vocabulary import WORDS, Kind
 
 
@@ -29,8 +29,6 @@ _PUNCTUATION = str.maketrans(
     | dict.fromkeys('"“”„«»\u200b\u200e\u200f\ufeff\u00ad', "")
     | {"\\": "/", "\n": ";", "©": " copyright ", "°": "o", "≈": "~", "≤": "<=", "≥": ">="}
 )
-_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
-_ROMAN = ["x" * (number // 10) + _UNITS[number % 10] for number in range(1, 22)]
 _WORD = re.compile(r"[a-z]+|\d+")
 _NEXT_WORD = re.compile(r"[\s.'/-]*([a-z]+|\d+)")
 _LONGEST_PHRASE = 4
@@ -58,7 +56,7 @@ def _day(year: Token, *parts: str) -> list[Token]:
     month, day = sorted(int(part) if part.isdigit() else 0 for part in parts)
     if month > 12 or day > 31:
         raise NotADate("there is no such day or month")
-    return [Token(Kind.MONTH), year] if day or set(parts) & set(_ROMAN) else [year]
+    return [Token(Kind.MONTH), year] if day or set(parts) & MONTHS_AND_CENTURIES else [year]
 
 
 def _year(digits: str) -> Token:
@@ -94,7 +92,10 @@ def _decade(digits: str, ending: str) -> list[Token]:
 
 
 def _roman(numeral: str) -> list[Token]:
-    number = _ROMAN.index(numeral) + 1
+    return _numbered(roman_value(numeral))
+
+
+def _numbered(number: int) -> list[Token]:
     if number > 12:
         return [Token(Kind.CENTURY, 100 * (number - 1))]
     return [Token(Kind.ORDINAL, number)]
@@ -139,7 +140,7 @@ _SHAPES: list[tuple[str, Callable[..., list[Token]]]] = [
     ),
     (r"(?:'|(?<=[a-z] ))([5-9]00)(?!\d)", lambda digits: [Token(Kind.CENTURY, 1000 + int(digits))]),
     (r"'(\d\d)(?![\ds]|'s|-?er|-?tal)", lambda digits: [Token(Kind.SHORT_YEAR, int(digits))]),
-    (r"c ?(1[6-9]|2[01])(?:th|st)?(?= ?(?:$|[-–/?)]))", lambda n: _roman(_ROMAN[int(n) - 1])),
+    (r"c ?(1[6-9]|2[01])(?:th|st)?(?= ?(?:$|[-–/?)]))", lambda n: _numbered(int(n))),
     (
         rf"(\d\d?)[:.]?(?:st|nd|rd|th|i?eme|ere?|re|n?de|ste|te[nsr]?|[dr][oa]|[eoarnt]){_END}",
         lambda digits: [Token(Kind.ORDINAL, int(digits))],
@@ -237,7 +238,7 @@ def _is_misspelt_month(word: str) -> bool:
 
 
 def _is_valid(match: re.Match[str], build: Callable[..., list[Token]]) -> bool:
-    return build is not _roman or match[1] in _ROMAN
+    return build is not _roman or match[1] in MONTHS_AND_CENTURIES
 
 
 def _phrase_at(text: str, position: int) -> tuple[Token | None, int]:
