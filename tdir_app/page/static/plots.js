@@ -16,6 +16,13 @@ const onThemeChange = (redraw) =>
 const onShown = (target, callback) =>
   new ResizeObserver(() => target.offsetWidth && callback()).observe(target);
 
+/** Returns a function from "var(--accent)" to that colour in the page's present theme. */
+function themeColours() {
+  const theme = getComputedStyle(document.body);
+  const colours = {};
+  return (variable) => (colours[variable] ??= theme.getPropertyValue(variable.slice(4, -1)).trim());
+}
+
 /** Draw or update a figure. A colour written "var(--accent)" is that of the page's theme. */
 async function drawPlot(target, { data, layout }, config = {}) {
   const Plotly = await loadPlotly();
@@ -37,15 +44,13 @@ async function drawPlot(target, { data, layout }, config = {}) {
       yaxis: axis,
     },
   };
-  const theme = getComputedStyle(document.body);
-  const colours = {};
+  const colourOf = themeColours();
   const themed = (value, key) => {
     if (Array.isArray(value)) return value.map((each) => themed(each, key));
     if (value?.constructor === Object) {
       return Object.fromEntries(Object.entries(value).map(([k, each]) => [k, themed(each, k)]));
     }
-    if (!(value?.startsWith?.("var(--") && key.includes("color"))) return value;
-    return (colours[value] ??= theme.getPropertyValue(value.slice(4, -1)).trim());
+    return value?.startsWith?.("var(--") && key.includes("color") ? colourOf(value) : value;
   };
   const size = { width: target.clientWidth, height: target.clientHeight };
   return Plotly.react(target, themed(data), themed({ ...layout, ...size, template }), {

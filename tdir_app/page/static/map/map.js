@@ -126,13 +126,15 @@ function enclose(pixels) {
 function photographAt(event) {
   if (!marks || event.target.closest(".map-zoom")) return null;
   if (view.space) return space.hovered();
+  const pictured = thumbnails.under(event);
+  if (pictured) return pictured;
   const [pixel, { toPixel }] = [pixelOf(event, surface), projected()];
   let [closest, least] = [null, POINTER_REACH];
   for (const { id, place } of map.points) {
     const gap = distance(toPixel(place), pixel);
     if (gap < least) [closest, least] = [id, gap];
   }
-  return thumbnails.under(event) ?? closest;
+  return closest;
 }
 
 function point(move) {

@@ -18,12 +18,11 @@ function planeView(surface, repaint) {
 
   function draw(map, marks, ranges, outline) {
     const { toPixel } = projection(surface, ranges);
-    const theme = getComputedStyle(document.body);
-    const colours = {};
+    const colourOf = themeColours();
     const greyFirst = [true, false].flatMap((grey) => map.points.filter(({ shade }) => (shade < 0) === grey));
     const dots = greyFirst.map((point) => {
-      const [[x, y], shade] = [toPixel(point.place), shadeOf(point, map.legend)];
-      return { x, y, colour: (colours[shade] ??= theme.getPropertyValue(shade).trim()), hollow: !point.known };
+      const [x, y] = toPixel(point.place);
+      return { x, y, colour: colourOf(shadeOf(point, map.legend)), hollow: !point.known };
     });
     paint(dots, Math.max(5, Math.min(9, 380 / Math.sqrt(dots.length))));
 

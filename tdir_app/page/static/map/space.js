@@ -35,7 +35,7 @@ function spaceLabel({ text, place }, style = {}) {
 function spaceFigure(map, marks, aspect) {
   const dots = (known) => {
     const points = map.points.filter((point) => point.known === known);
-    const color = points.map((point) => `var(${shadeOf(point, map.legend)})`);
+    const color = points.map((point) => shadeOf(point, map.legend));
     return spaceTrace(points.map((point) => point.place), {
       marker: { size: 3, symbol: known ? "circle" : "circle-open", color, line: { width: 0 } },
       customdata: points.map((point) => point.id),

@@ -2,7 +2,7 @@
 
 /** The CSS variable that holds a point's colour. */
 const shadeOf = ({ shade }, legend) =>
-  shade < 0 ? "--kind-other" : `--${legend.ramp ? "year" : "kind"}-${shade}`;
+  shade < 0 ? "var(--kind-other)" : `var(--${legend.ramp ? "year" : "kind"}-${shade})`;
 
 /** Round years along the path, at least `gap` apart, which is a fraction of the view's `ranges`. */
 function milestones({ years, places }, ranges, gap) {
