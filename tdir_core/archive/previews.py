@@ -17,6 +17,7 @@ from tdir_core.sources.pictures import UnreadablePicture, load_picture
 THUMBNAIL_SIDE = 400
 PREVIEW_SIDE = 1536
 _SIDES = {"thumbnails": THUMBNAIL_SIDE, "previews": PREVIEW_SIDE}
+WORKING_COPIES = "working-copies"  # only while indexing is under way
 _RETRY_SECONDS = 300
 
 _failed_at: dict[str, float] = {}
@@ -30,7 +31,7 @@ def thumbnail(store: Store, photograph_id: int, *, fetch: bool = True) -> Path |
 def is_at_hand(store: Store, photograph_id: int) -> bool:
     """Whether there is a thumbnail, or a file on this computer to make one from."""
     row = _row(store, photograph_id)
-    if row and _place(store, "thumbnails", row["digest"]).exists():
+    if row and place_of(store.folder, "thumbnails", row["digest"]).exists():
         return True
     return original(store, photograph_id, fetch=False) is not None
 
@@ -84,21 +85,21 @@ def as_jpeg(image: Image.Image, side: int) -> bytes:
 
 
 def keep_thumbnail(store: Store, digest: str, jpeg: bytes) -> None:
-    with written_whole(_place(store, "thumbnails", digest)) as file:
+    with written_whole(place_of(store.folder, "thumbnails", digest)) as file:
         file.write(jpeg)
 
 
 def discard(store: Store, digest: str) -> None:
     """Delete the reductions of this content, unless some photograph still has it."""
     if not store.db.execute("SELECT 1 FROM photographs WHERE digest = ?", (digest,)).fetchone():
-        for kind in _SIDES:
-            _place(store, kind, digest).unlink(missing_ok=True)
+        for kind in (*_SIDES, WORKING_COPIES):
+            place_of(store.folder, kind, digest).unlink(missing_ok=True)
 
 
-def _place(store: Store, kind: str, digest: str) -> Path:
+def place_of(archive: Path, kind: str, digest: str) -> Path:
     """Named by content: copies share one, and a changed file never shows its old self."""
     name = re.sub(r"\W", "_", digest)
-    return store.folder / kind / name[:2] / f"{name}.jpg"
+    return archive / kind / name[:2] / f"{name}.jpg"
 
 
 def _row(store: Store, photograph_id: int) -> sqlite3.Row | None:
@@ -114,7 +115,7 @@ def _reduced(store: Store, photograph_id: int, kind: str, fetch: bool = True) ->
     row = _row(store, photograph_id)
     if row is None:
         return None
-    place = _place(store, kind, row["digest"])
+    place = place_of(store.folder, kind, row["digest"])
     if place.exists() and place.stat().st_size:  # a power cut can leave an empty file
         return place
     source = original(store, photograph_id, fetch=fetch)

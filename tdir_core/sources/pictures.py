@@ -242,9 +242,7 @@ def _tiff_page(file: BinaryIO) -> Any:
 def _finish(decoded: Decoded, max_side: int, damaged: bool) -> Picture:
     image = to_srgb(decoded.image, decoded.profile)
     width, height = decoded.full_size
-    scale = min(max_side / max(width, height), 1)
-    size = max(round(width * scale), 1), max(round(height * scale), 1)
-    image = image.resize(size, Image.Resampling.BICUBIC, reducing_gap=3)
+    image = reduced(image, max_side, decoded.full_size)
     image.info = {}  # or a later save would apply the orientation and profile a second time
     if 2 <= decoded.orientation <= 8:
         image.getexif()[ExifTags.Base.Orientation] = decoded.orientation
@@ -252,6 +250,19 @@ def _finish(decoded: Decoded, max_side: int, damaged: bool) -> Picture:
         if decoded.orientation >= 5:
             width, height = height, width
     return Picture(image, width, height, damaged)
+
+
+def reduced(image: Image.Image, max_side: int, like: tuple[int, int] | None = None) -> Image.Image:
+    """An RGB picture within `max_side`, in its own proportions or those of the size `like`."""
+    width, height = like or image.size
+    scale = min(max_side / max(width, height), 1)
+    size = max(round(width * scale), 1), max(round(height * scale), 1)
+    if size == image.size or min(image.size) < 1000:
+        return image.resize(size, Image.Resampling.BICUBIC, reducing_gap=3)
+    # libvips is four times as quick, which at this size repays its loading.
+    whole = _vips().Image.new_from_memory(image.tobytes(), *image.size, 3, "uchar")
+    small = whole.resize(size[0] / image.width, vscale=size[1] / image.height, kernel="cubic")
+    return Image.frombytes("RGB", size, small.write_to_memory())
 
 
 def open_header(file: BinaryIO, kind: str) -> ImageFile.ImageFile:

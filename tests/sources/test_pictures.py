@@ -167,6 +167,12 @@ def test_a_large_picture_is_reduced_and_keeps_its_size(load, kind):
     assert difference(picture.image, flag((120, 80))) < 4
 
 
+def test_the_quicker_reduction_of_a_large_picture_agrees_with_pillows(load):
+    master = noise((150, 110)).resize((1501, 1103))
+    image = load(encoded(master, "BMP"), max_side=1024).image
+    assert difference(image, master.resize((1024, 752))) < 1
+
+
 def test_a_sliver_keeps_one_row(load):
     assert load(encoded(noise((4000, 2)), "PNG"), max_side=100).image.size == (100, 1)
 

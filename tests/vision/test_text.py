@@ -40,3 +40,10 @@ def test_a_back_is_bare_paper_and_a_scene_is_not():
     assert text.bare_paper(paper(*WRITTEN, letters=14)) > 0.95
     assert text.bare_paper(sample_picture(0)) < 0.6
     assert text.bare_paper(Image.new("RGB", (90, 60), "black")) == 0  # a night, or a lens cap
+
+
+def test_nothing_is_spelled_where_no_line_was_found(read_text, monkeypatch):
+    reader, ran, run = text._reader(), [], text._run
+    monkeypatch.setattr(text, "_run", lambda *given: ran.append(given[0]) or run(*given))
+    assert read_text([paper()]) == [[]]
+    assert ran == [reader._finder]

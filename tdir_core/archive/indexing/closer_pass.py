@@ -19,11 +19,9 @@ from tdir_core.archive.indexing.encode import (
     Failed,
     Runner,
     Task,
-    _load,
     run_here,
 )
 from tdir_core.archive.learning import learn_if_changed
-from tdir_core.archive.previews import path_on_disk
 from tdir_core.archive.store import Store, pack
 from tdir_core.errors import TdirError
 from tdir_core.progress import Progress, silent, write_size
@@ -60,7 +58,7 @@ class CloserPhotographs:
     device: str
 
     def read(self, task: Task) -> Decoded:
-        return Decoded(task.key, _load(task, WHOLE_SIDE)[1].image)
+        return Decoded(task.key, task.image(WHOLE_SIDE))
 
     def encode(self, batch: Sequence[Decoded]) -> list[Encoded]:
         encoder = load_encoder(self.encoder, self.device)
@@ -122,7 +120,7 @@ def count_for_run(run: Run) -> int | None:
     """How many of the photographs that are there already wait for this run; None if it is quick."""
     # Another encoder's head may have to be made first, which a dry run must not wait for.
     usual = (run.options.encoder or run.store.encoder) == DEFAULT_ENCODER
-    return _count_waiting(run.store, run) if usual and _encoder_for(run) else None
+    return _count_waiting(run.store, run) if usual and looks_closer(run) else None
 
 
 def closer_pass(run: Run, runner: Runner) -> None:
@@ -131,13 +129,13 @@ def closer_pass(run: Run, runner: Runner) -> None:
     if look is None or not (count := _count_waiting(store, run)):
         return
     offer = _offer(store, look.encoder, count)
-    if not _encoder_for(run):
+    if not looks_closer(run):
         notes.append(f"Years are from the quick look, which is further off. {offer}")
         return
     log.warning("%s It can be stopped and resumed; --quick leaves it out.", offer)
     try:
         job = CloserPhotographs(look.encoder, run.options.device)
-        notes += encode_closer(store, job, read_waiting(store, run), run.progress, runner)
+        notes += encode_closer(store, job, read_waiting(store, run), run.progress, runner, run)
     except ModelUnavailable as error:
         notes.append(f"Years are from the quick look, which is further off. {error}")
         return
@@ -152,12 +150,16 @@ def encode_closer(
     waiting: Sequence[sqlite3.Row],
     progress: Progress = silent,
     runner: Runner = run_here,
+    run: Run | None = None,
 ) -> list[str]:
     """Store these photographs' features and new estimates, a batch at a time. Returns problems."""
     rows, problems = {row["id"]: row for row in waiting}, []
     done, first, started = 0, 0, 0.0
     progress(STAGE, 0, len(rows))
-    with closing(runner(job, map(_task, waiting))) as batches:
+    tasks = (
+        Task.of(row, run.copies if run else None, bool(run and run.objects)) for row in waiting
+    )
+    with closing(runner(job, tasks)) as batches:
         for batch in batches:
             problems += [
                 f"{rows[each.key]['file']} had no closer look: {each.reason}."
@@ -181,12 +183,12 @@ def encode_closer(
     return problems
 
 
-def _encoder_for(run: Run) -> EncoderId | None:
+def looks_closer(run: Run) -> bool:
     look, wanted = active_head(run.store).closer_look, run.options.closer_look
     if look and wanted is None:
         here = size_to_download(look.encoder.name, look.encoder.revision) == 0
         wanted = here and not os.environ.get("TDIR_QUICK")
-    return look.encoder if look and wanted else None
+    return bool(look and wanted)
 
 
 def read_waiting(store: Store, run: Run | None = None) -> list[sqlite3.Row]:
@@ -215,9 +217,3 @@ def _offer(store: Store, encoder: EncoderId, count: int) -> CloserOffer:
     offer = CloserOffer.of(encoder, count, store.get("pace:closer", CLOSER_PACE))
     declined = store.get("closer_look_declined") or os.environ.get("TDIR_QUICK")
     return replace(offer, declined=bool(declined))
-
-
-def _task(row: sqlite3.Row) -> Task:
-    if row["root"] is None:
-        return Task(row["id"], row["address"])
-    return Task(row["id"], path_on_disk(row["root"], row["file"], row["raw_file"]))

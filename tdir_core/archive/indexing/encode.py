@@ -1,22 +1,24 @@
 """The slow part of indexing, from a file to vectors. It touches no archive, so it runs anywhere."""
 
+import sqlite3
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, Self
 
 from PIL.Image import Image
 
-from tdir_core.archive.previews import PREVIEW_SIDE, THUMBNAIL_SIDE, as_jpeg
+from tdir_core.archive.indexing.working_copies import SIDE, WorkingCopies
+from tdir_core.archive.previews import PREVIEW_SIDE, THUMBNAIL_SIDE, as_jpeg, path_on_disk
 from tdir_core.arrays import Floats
 from tdir_core.files import digest_of
 from tdir_core.sources.addresses import Unreachable, fetch_picture
 from tdir_core.sources.embedded import Embedded, read_embedded
-from tdir_core.sources.pictures import Picture, UnreadablePicture, load_picture
+from tdir_core.sources.pictures import Picture, UnreadablePicture, load_picture, reduced
 from tdir_core.vision.detector import Detection, Detector, Selection
 from tdir_core.vision.encoder import EncoderId, load_encoder
 
@@ -30,6 +32,37 @@ class Task:
     key: int
     source: Path | str  # a file, or an address
     sidecar: Path | None = None
+    digest: str = ""  # unknown until the first pass has read the file
+    copies: WorkingCopies | None = None
+    needed_later: bool = False  # by another pass of this run
+
+    @classmethod
+    def of(cls, row: sqlite3.Row, copies: WorkingCopies | None, needed_later: bool = False) -> Self:
+        """From a photograph's id, digest, root, file, raw_file and address."""
+        place = row["root"], row["file"], row["raw_file"]
+        source = row["address"] if row["root"] is None else path_on_disk(*place)
+        return cls(row["id"], source, None, row["digest"], copies, needed_later)
+
+    def image(self, max_side: int) -> Image:
+        """From the working copy, if there is one."""
+        copy = self.copies.load(self.digest, max_side) if self.copies else None
+        return copy or self.decode(max_side)[2].image
+
+    def decode(self, max_side: int) -> tuple[Path, str, Picture]:
+        """The master's file, digest and picture. A large one leaves a copy if that is of use."""
+        file = self.source if isinstance(self.source, Path) else fetch_picture(self.source)
+        keep = self.needed_later and self.copies and self.copies.takes(file)
+        try:
+            picture = load_picture(file, SIDE if keep else max_side)
+        except UnreadablePicture:
+            if isinstance(self.source, str):  # perhaps an error page: ask again next time
+                file.unlink(missing_ok=True)
+            raise
+        digest = self.digest or digest_of(file)
+        if keep and self.copies:
+            self.copies.keep(digest, picture.image)
+            picture = replace(picture, image=reduced(picture.image, max_side))
+        return file, digest, picture
 
 
 @dataclass(frozen=True)
@@ -86,9 +119,9 @@ class WholePhotographs:
     device: str
 
     def read(self, task: Task) -> Decoded:
-        path, picture = _load(task, WHOLE_SIDE)
+        path, digest, picture = task.decode(WHOLE_SIDE)
         scan = Scan(
-            digest_of(path),
+            digest,
             path.stat().st_size,
             picture.width,
             picture.height,
@@ -113,7 +146,7 @@ class Objects:
     detector: tuple[str, str]
 
     def read(self, task: Task) -> Decoded:
-        return Decoded(task.key, _load(task, PREVIEW_SIDE)[1].image)
+        return Decoded(task.key, task.image(PREVIEW_SIDE))
 
     def encode(self, batch: Sequence[Decoded]) -> list[Encoded]:
         detector = _detector(self.categories, self.device, self.selection, self.detector)
@@ -158,14 +191,3 @@ def _read(job: Encoding, task: Task) -> Decoded | Failed:
         if isinstance(task.source, str):  # our own cache failed, and would for every address
             raise
         return Failed(task.key, f"the file cannot be read ({error.strerror})")
-
-
-def _load(task: Task, max_side: int) -> tuple[Path, Picture]:
-    if isinstance(task.source, Path):
-        return task.source, load_picture(task.source, max_side)
-    path = fetch_picture(task.source)
-    try:
-        return path, load_picture(path, max_side)
-    except UnreadablePicture:  # perhaps an error page: ask again next time
-        path.unlink(missing_ok=True)
-        raise

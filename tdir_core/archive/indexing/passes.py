@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from tdir_core.archive import previews, vector_index
 from tdir_core.archive.dating import active_head, refresh_estimates
 from tdir_core.archive.indexing import writing
-from tdir_core.archive.indexing.closer_pass import CLOSER_PACE, count_for_run
+from tdir_core.archive.indexing.closer_pass import CLOSER_PACE, count_for_run, looks_closer
 from tdir_core.archive.indexing.encode import (
     Failed,
     Objects,
@@ -25,7 +25,6 @@ from tdir_core.archive.indexing.encode import (
 )
 from tdir_core.archive.indexing.options import IndexOptions, IndexReport
 from tdir_core.archive.indexing.scan import TO_ENCODE
-from tdir_core.archive.previews import path_on_disk
 from tdir_core.archive.store import Store, pack
 from tdir_core.sources.folders import Skipped
 from tdir_core.sources.pictures import UnreadablePicture, load_picture
@@ -36,6 +35,11 @@ if TYPE_CHECKING:
 
 # Photographs on another drive wait for a run on that drive.
 _IN_REACH = "NOT missing AND (root_id = :root OR (root_id IS NULL AND :fetch))"
+# No search shows a back. It stays unsought, so that its turn comes if it is unpaired.
+_UNSOUGHT = (
+    f"NOT objects_sought AND {_IN_REACH} "
+    "AND NOT EXISTS (SELECT 1 FROM records WHERE photograph_id = p.id AND is_back)"
+)
 
 _LABELS = {"photographs": "Encoding photographs", "objects": "Finding objects"}
 _LABELS["text"] = "Reading the writing"
@@ -74,7 +78,7 @@ def keep_settings(store: Store, job: Objects) -> None:
 
 def count_unsought(store: Store, root_id: int | None, options: IndexOptions) -> int:
     waiting, sought = store.db.execute(
-        f"SELECT total(NOT objects_sought AND {_IN_REACH}), total(objects_sought) FROM photographs",
+        f"SELECT total({_UNSOUGHT}), total(objects_sought) FROM photographs p",
         {"root": root_id, "fetch": options.fetch},
     ).fetchone()
     if options.objects_limit is not None:
@@ -82,18 +86,17 @@ def count_unsought(store: Store, root_id: int | None, options: IndexOptions) -> 
     return int(waiting)
 
 
-def object_tasks(store: Store, root_id: int | None, options: IndexOptions) -> Iterator[Task]:
+def object_tasks(run: Run) -> Iterator[Task]:
     """In the order of the digests, which is as good as random: any part is an even sample."""
-    place = {"root": root_id, "fetch": options.fetch, "digest": "", "id": 0}
-    while page := store.db.execute(
+    place = {"root": run.root_id, "fetch": run.options.fetch, "digest": "", "id": 0}
+    while page := run.store.db.execute(
         "SELECT p.id, digest, r.path AS root, file, raw_file, address "
         "FROM photographs p LEFT JOIN roots r ON r.id = root_id "
-        f"WHERE (digest, p.id) > (:digest, :id) AND NOT objects_sought AND {_IN_REACH} "
+        f"WHERE (digest, p.id) > (:digest, :id) AND {_UNSOUGHT} "
         "ORDER BY digest, p.id LIMIT 1000",
         place,
     ).fetchall():
-        for key, _, root, file, raw_file, address in page:
-            yield Task(key, address if root is None else path_on_disk(root, file, raw_file))
+        yield from (Task.of(row, run.copies) for row in page)
         place |= {"digest": page[-1]["digest"], "id": page[-1]["id"]}
 
 
@@ -107,11 +110,15 @@ def _settings(job: Objects) -> dict[str, object]:
 
 def encode_photographs(run: Run, runner: Runner) -> None:
     store, report = run.store, run.report
-    waiting = chain.from_iterable(run.survey.pages(*TO_ENCODE))
-    tasks = (Task(found.id, found.source, found.sidecar) for found in waiting)
+    if not (total := run.survey.count(*TO_ENCODE)):
+        return
+    active_head(store)  # may take a while the first time, so not inside a transaction
+    later = bool(run.options.text or run.objects or looks_closer(run))
+    tasks = (
+        Task(found.id, found.source, found.sidecar, copies=run.copies, needed_later=later)
+        for found in chain.from_iterable(run.survey.pages(*TO_ENCODE))
+    )
     job = WholePhotographs(store.encoder, run.options.device)
-    if total := run.survey.count(*TO_ENCODE):
-        active_head(store)  # may take a while the first time, so not inside a transaction
     for batch in _batches(run, "photographs", runner(job, tasks), total):
         written = []
         with store.transaction():
@@ -141,7 +148,7 @@ def encode_objects(run: Run, runner: Runner) -> None:
     if settings_differ(store, run.objects):
         keep_settings(store, run.objects)
     total = count_unsought(store, run.root_id, run.options)
-    tasks = islice(object_tasks(store, run.root_id, run.options), total)
+    tasks = islice(object_tasks(run), total)
     for batch in _batches(run, "objects", runner(run.objects, tasks), total):
         with store.transaction():
             for result in batch:
@@ -218,10 +225,8 @@ def _predict(store: Store, counts: dict[str, int], sample: Sequence[Path]) -> tu
     paces = {stage: store.get(f"pace:{stage}") for stage, count in counts.items() if count}
     if all(paces.values()):
         return sum(counts[stage] * paces[stage] for stage in paces), "this archive's last run"
-    decoding = _seconds_to_decode(sample)
-    seconds = sum(
-        counts[stage] * (pace or _REFERENCE_PACE[stage] + decoding) for stage, pace in paces.items()
-    )
+    seconds = sum(counts[stage] * (pace or _REFERENCE_PACE[stage]) for stage, pace in paces.items())
+    seconds += max(counts.values()) * _seconds_to_decode(sample)
     return seconds, "the models' speed on two processor cores; more cores or a GPU take less"
 
 

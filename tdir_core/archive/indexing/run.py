@@ -40,6 +40,7 @@ from tdir_core.archive.indexing.request import Request, check_encoder, resolve_r
 from tdir_core.archive.indexing.scan import KNOWN, Fate, Found, Survey, pages
 from tdir_core.archive.indexing.text_pass import pair_backs, read_writing
 from tdir_core.archive.indexing.upgrade import give_sources
+from tdir_core.archive.indexing.working_copies import WorkingCopies
 from tdir_core.archive.indexing.writing import Written, write_recognised
 from tdir_core.archive.learning import learn_after_indexing
 from tdir_core.archive.store import ArchiveError, Store
@@ -84,6 +85,8 @@ class Run:
         self.request, self.report, self.tally = request, IndexReport(), Tally()
         self.objects = objects_job(store, self.options) if self.options.objects else None
         self.root_id: int | None = None
+        # A cluster's nodes do not see the archive's folder.
+        self.copies = None if self.options.ray else WorkingCopies(store.folder)
         self._cataloguers: list[Cataloguer] = []
         self._holding = False  # whether a new picture could be another scan of a restricted one
 
@@ -266,6 +269,7 @@ def _perform(run: Run) -> IndexReport:
         read_writing(run, runner)
         closer_pass(run, runner)
         encode_objects(run, runner)
+    WorkingCopies(run.store.folder).clear()
     head = run.store.get("head")
     if options.learn and (learned := learn_after_indexing(run.store, run.progress)):
         run.report.notes.append(str(learned))

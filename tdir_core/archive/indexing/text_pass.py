@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tdir_core.archive import previews
-from tdir_core.archive.indexing.encode import Decoded, Encoded, Failed, Runner, Task, _load
+from tdir_core.archive.indexing.closer_pass import looks_closer
+from tdir_core.archive.indexing.encode import Decoded, Encoded, Failed, Runner, Task
 from tdir_core.archive.indexing.passes import _IN_REACH, _batches
 from tdir_core.archive.indexing.scan import pages
+from tdir_core.archive.indexing.working_copies import SIDE
 from tdir_core.archive.text.lines import LIKE_A_BACK, keep_reading
 from tdir_core.archive.text.pairing import offered_pairs, pair_scans
 from tdir_core.sources.pictures import UnreadablePicture, load_picture
@@ -21,7 +23,6 @@ from tdir_core.vision import text
 if TYPE_CHECKING:
     from tdir_core.archive.indexing.run import Run
 
-_SIDE = 2048  # type of six points on a print of 25 cm is then 17 pixels high
 _GLANCE_SIDE = 200
 
 
@@ -35,7 +36,7 @@ class Writing:
     backs: bool
 
     def read(self, task: Task) -> Decoded:
-        return Decoded(task.key, _load(task, _SIDE)[1].image)
+        return Decoded(task.key, task.image(SIDE))
 
     def encode(self, batch: Sequence[Decoded]) -> list[Encoded]:
         found = text.read_text([each.image for each in batch], backs=self.backs)
@@ -75,11 +76,13 @@ def read_writing(run: Run, runner: Runner) -> None:
     if not run.options.text:
         return
     store, report, unread = run.store, run.report, unread_scans(run)
-    batches = (
-        batch
-        for backs in (True, False)
-        for batch in runner(Writing(backs), [_task(row) for row in unread if row["back"] == backs])
-    )
+    later = bool(unread and (run.objects or looks_closer(run)))
+
+    def tasks(backs: bool) -> Iterator[Task]:
+        rows = (row for row in unread if row["back"] == backs)
+        return (Task.of(row, run.copies, later and not row["is_back"]) for row in rows)
+
+    batches = (batch for backs in (True, False) for batch in runner(Writing(backs), tasks(backs)))
     files = {row["id"]: row["file"] for row in unread}
     for batch in _batches(run, "text", batches, len(unread)):
         with store.transaction():
@@ -95,7 +98,7 @@ def read_writing(run: Run, runner: Runner) -> None:
 
 def unread_scans(run: Run) -> list[sqlite3.Row]:
     return run.store.db.execute(
-        "SELECT p.id, o.path AS root, file, raw_file, address, "
+        "SELECT p.id, p.digest, o.path AS root, file, raw_file, address, is_back, "
         "       coalesce(is_back OR bare_paper >= :paper, 0) AS back "
         "FROM photographs p LEFT JOIN roots o ON o.id = root_id "
         "LEFT JOIN readings g ON g.photograph_id = p.id "
@@ -103,12 +106,6 @@ def unread_scans(run: Run) -> list[sqlite3.Row]:
         f"WHERE is_read IS NOT 1 AND {_IN_REACH} ORDER BY p.id",
         {"root": run.root_id, "fetch": run.options.fetch, "paper": LIKE_A_BACK},
     ).fetchall()
-
-
-def _task(row: sqlite3.Row) -> Task:
-    if row["root"] is None:
-        return Task(row["id"], row["address"])
-    return Task(row["id"], previews.path_on_disk(row["root"], row["file"], row["raw_file"]))
 
 
 def _bare_paper(run: Run, photograph: sqlite3.Row) -> float:
