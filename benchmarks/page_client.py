@@ -33,11 +33,17 @@ class PageClient:
             raise RuntimeError(answer["html"])
         return [int(each) for each in re.findall(r'data-open="(\d+)"', answer["html"])]
 
-    def drop(self, name: str, picture: bytes, period: str) -> tuple[list[int], bytes]:
-        """The results, and the reduced copy that the page keeps."""
+    def drop(
+        self, name: str, picture: bytes, period: str, *, new: bool = False
+    ) -> tuple[list[int], bytes]:
+        """The results, and the reduced copy that the page keeps.
+
+        With `new`, bytes after the picture's end make it one that the server has never seen.
+        """
         response = self.http.post("search/picture", files={"picture": (name, picture)})
-        self._dropped = base64.b64decode(response.raise_for_status().json().partition(",")[2])
-        return self.search("", period), self._dropped
+        reduced = base64.b64decode(response.raise_for_status().json().partition(",")[2])
+        self._dropped = reduced + secrets.token_bytes(8 * new)
+        return self.search("", period), reduced
 
     def upload(self, name: str, content: bytes) -> str:
         response = self.http.post("gradio_api/upload", files={"files": (name, content)})

@@ -1,10 +1,16 @@
-"""Twenty visitors search one public server at once, with no pause, for a minute.
+"""Twenty visitors search one public server at once, with no pause.
 
 python -m benchmarks.visitors [--archive DIR]
 
-Each has a category, a period and a picture of their own, and goes round four searches: on the
-page by category, by dropping the picture, by the picture that their page still holds, and through
-the API. Every answer is compared with what that visitor got when alone, which is also the baseline.
+Each has a category, a period and a picture of their own. Every answer is compared with what that
+visitor got when alone, which is also the baseline. The crowds come one after another:
+
+\b
+round       each goes round four searches: on the page by category, by dropping the
+            picture, by the picture that their page still holds, and through the API
+new         the same, but the server has never seen the picture, and must encode it
+dropping    one searches by category, while all the others drop new pictures
+categories  all search by category: the floor, as they can only share one interpreter
 """
 
 import io
@@ -14,8 +20,8 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import cycle
@@ -27,6 +33,17 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.page_client import PageClient
+
+_PAGE, _API = "page, category", "API, category"
+_DROPPED, _NEW, _KEPT = "page, same picture again", "page, new picture", "page, picture kept"
+# What the first visitor goes round, and what each of the others does.
+_CROWDS = {
+    "round": [(_PAGE, _DROPPED, _KEPT, _API)] * 2,
+    "new": [(_PAGE, _NEW, _KEPT, _API)] * 2,
+    "dropping": [(_PAGE, _API), (_NEW,)],
+    "categories": [(_PAGE, _API)] * 2,
+}
+_MEMORY_READINGS = 6
 
 
 @dataclass(frozen=True)
@@ -43,14 +60,16 @@ class Visitor:
         self._period = str(1900 + 4 * number)
         self._picture = _picture(number)
         self._searches: dict[str, Callable[[], object]] = {
-            "page, category": self._by_category,
-            "page, dropped picture": self._by_dropping,
-            "page, picture kept": self._by_kept_picture,
-            "API, category": self._by_api,
+            _PAGE: self._by_category,
+            _NEW: lambda: self._by_dropping(new=True),
+            _DROPPED: self._by_dropping,
+            _KEPT: self._by_kept_picture,
+            _API: self._by_api,
         }
         self.alone: dict[str, object] = {}
 
     def go_alone(self) -> list[SearchEvent]:
+        self._by_dropping()
         turns = []
         for kind, search in self._searches.items():
             start = time.perf_counter()
@@ -58,14 +77,14 @@ class Visitor:
             turns.append(SearchEvent(kind, time.perf_counter() - start))
         return turns
 
-    def go_until(self, end: float) -> list[SearchEvent]:
+    def go_until(self, end: float, kinds: Sequence[str]) -> list[SearchEvent]:
         turns: list[SearchEvent] = []
-        for kind, search in cycle(self._searches.items()):
+        for kind in cycle(kinds):
             start = time.perf_counter()
-            if start > end and len(turns) >= len(self._searches):
+            if start > end and len(turns) >= len(kinds):
                 break
             try:
-                own = search() == self.alone[kind]
+                own = self._searches[kind]() == self.alone[kind]
                 turns.append(SearchEvent(kind, time.perf_counter() - start, own=own))
             except (httpx.HTTPError, RuntimeError) as error:
                 turns.append(SearchEvent(kind, time.perf_counter() - start, repr(error)))
@@ -75,9 +94,9 @@ class Visitor:
         self._page.new_session()  # as after a reload, so that the last picture is gone
         return self._page.search(self._category, self._period)
 
-    def _by_dropping(self) -> object:
+    def _by_dropping(self, new: bool = False) -> object:
         # Every visitor's file has the same name, as scans so often do.
-        return self._page.drop("scan.jpg", self._picture, self._period)
+        return self._page.drop("scan.jpg", self._picture, self._period, new=new)
 
     def _by_kept_picture(self) -> object:
         return self._page.search("", self._period)
@@ -88,10 +107,7 @@ class Visitor:
         return answer["reading"], [match["id"] for match in answer["matches"]]
 
 
-def measure(
-    address: str, count: int, seconds: float
-) -> tuple[list[SearchEvent], list[SearchEvent]]:
-    """The visitors' turns one at a time, and then all at once."""
+def one_at_a_time(address: str, count: int) -> tuple[list[Visitor], list[SearchEvent]]:
     categories = httpx.get(f"{address}api/archive", trust_env=False).json()["categories"]
     Visitor(address, count, categories[0]).go_alone()  # loads the model
     visitors = [Visitor(address, n, categories[n % len(categories)]) for n in range(count)]
@@ -99,10 +115,23 @@ def measure(
     for kind in visitors[0].alone:
         if len({repr(visitor.alone[kind]) for visitor in visitors}) < count:
             raise RuntimeError(f"Two visitors expect the same of “{kind}”, so a mix-up could hide.")
+    return visitors, alone
+
+
+def all_at_once(
+    visitors: list[Visitor], crowd: str, seconds: float, watch: Callable[[], None] = lambda: None
+) -> list[SearchEvent]:
+    first, others = _CROWDS[crowd]
     end = time.perf_counter() + seconds
-    with ThreadPoolExecutor(count) as pool:
-        each_ones = pool.map(lambda visitor: visitor.go_until(end), visitors)
-        return alone, [turn for turns in each_ones for turn in turns]
+    with ThreadPoolExecutor(len(visitors)) as pool:
+        going = [
+            pool.submit(visitor.go_until, end, others if number else first)
+            for number, visitor in enumerate(visitors)
+        ]
+        for _ in range(_MEMORY_READINGS):
+            wait(going, seconds / _MEMORY_READINGS)
+            watch()
+        return [turn for each in going for turn in each.result()]
 
 
 def _picture(seed: int) -> bytes:
@@ -113,7 +142,8 @@ def _picture(seed: int) -> bytes:
 
 
 @contextmanager
-def _public_server(archive: Path | None) -> Iterator[str]:
+def _public_server(archive: Path | None) -> Iterator[tuple[str, int]]:
+    """Its address and its process."""
     command = [sys.executable, "-m", "tdir_app.cli", "serve", "--public", "--port=0"]
     command += ["--host=127.0.0.1", *([f"--archive={archive}"] if archive else [])]
     environment = {**os.environ, "TDIR_OFFLINE": "1", "SPACE_ID": ""}
@@ -122,9 +152,13 @@ def _public_server(archive: Path | None) -> Iterator[str]:
             assert server.stdout
             if not (greeting := server.stdout.readline().split()):
                 raise click.ClickException("The server did not start.")
-            yield next(word for word in greeting if word.startswith("http"))
+            yield next(word for word in greeting if word.startswith("http")), server.pid
         finally:
             server.terminate()
+
+
+def _resident_megabytes(process: int) -> int:
+    return int(Path(f"/proc/{process}/status").read_text().split("VmRSS:")[1].split()[0]) // 1024
 
 
 def _times(turns: list[SearchEvent]) -> dict[str, list[float]]:
@@ -134,26 +168,46 @@ def _times(turns: list[SearchEvent]) -> dict[str, list[float]]:
     return times
 
 
+def _compare(
+    visitors: list[Visitor], alone: list[SearchEvent], crowd: str, seconds: float, process: int
+) -> list[SearchEvent]:
+    memory = [_resident_megabytes(process)]
+    start, own_start = time.perf_counter(), time.process_time()
+    together = all_at_once(
+        visitors, crowd, seconds, lambda: memory.append(_resident_megabytes(process))
+    )
+    took, own = time.perf_counter() - start, time.process_time() - own_start
+    print(f"\n{crowd:<26}{'Count':>6}{'Alone':>10}{'Median':>10}{'95%':>10}{'Ratio':>7}")
+    for kind, times in _times(together).items():
+        base, median = statistics.median(_times(alone)[kind]), statistics.median(times)
+        figures = "".join(f"{each:>8.3f} s" for each in (base, median, np.quantile(times, 0.95)))
+        print(f"{kind:<26}{len(times):>6}{figures}{median / base:>7.1f}")
+    print(
+        f"{len(together) / took:.0f} searches a second. This program used {own / took:.2f} cores."
+    )
+    print(f"The server's memory as time passed, MB: {' '.join(map(str, memory))}")
+    return together
+
+
 @click.command(help=__doc__)
 @click.option("--archive", type=click.Path(path_type=Path), help="By default, the demo.")
 @click.option("--visitors", "count", type=click.IntRange(1, 30), default=20)
-@click.option("--seconds", default=60.0)
-def main(archive: Path | None, count: int, seconds: float) -> None:
+@click.option("--seconds", default=60.0, help="For each crowd.")
+@click.option("--crowd", "crowds", type=click.Choice(list(_CROWDS)), multiple=True)
+def main(archive: Path | None, count: int, seconds: float, crowds: tuple[str, ...]) -> None:
     start = time.perf_counter()
-    with _public_server(archive) as address:
+    with _public_server(archive) as (address, process):
         httpx.get(address, trust_env=False).raise_for_status()
         print(f"The page was up in {time.perf_counter() - start:.1f} s.")
         summary = httpx.get(f"{address}api/archive", trust_env=False).json()
-        alone, together = measure(address, count, seconds)
-    print(f"{summary['photographs']:,} photographs, {count} visitors, {seconds:.0f} s")
-    print(f"{'Search':<24}{'Count':>6}{'Alone':>9}{'Median':>9}{'95%':>9}{'Ratio':>7}")
-    for kind, times in _times(together).items():
-        base, median = statistics.median(_times(alone)[kind]), statistics.median(times)
-        figures = "".join(f"{each:>7.2f} s" for each in (base, median, np.quantile(times, 0.95)))
-        print(f"{kind:<24}{len(times):>6}{figures}{median / base:>7.1f}")
+        print(f"{summary['photographs']:,} photographs, {count} visitors, {seconds:.0f} s a crowd")
+        visitors, alone = one_at_a_time(address, count)
+        together = []
+        for crowd in crowds or _CROWDS:
+            together += _compare(visitors, alone, crowd, seconds, process)
     errors = [turn.error for turn in together if turn.error]
     wrong = sum(not turn.own for turn in together)
-    print(f"{len(together):,} searches, {len(errors)} errors, {wrong} answers not their own.")
+    print(f"\n{len(together):,} searches, {len(errors)} errors, {wrong} answers not their own.")
     if errors or wrong:
         raise click.ClickException("\n".join(["The target is none of either.", *errors[:5]]))
 

@@ -24,7 +24,7 @@ from starlette.routing import Mount
 from tdir_app import __version__
 from tdir_app.api import editing, exporting, records, searching, shapes
 from tdir_app.page.blocks import mount_page
-from tdir_app.web import guards, pictures, uploads
+from tdir_app.web import guards, lanes, pictures, uploads
 from tdir_app.web.access import Access
 from tdir_app.web.accounts import VARIABLE, Accounts
 from tdir_app.web.gradio_gate import GradioGate
@@ -80,6 +80,7 @@ def create_app(settings: Settings) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         """A mounted application is not told to start, and Gradio's queue has to be."""
         async with uploads.sweeping(), AsyncExitStack() as stack:
+            stack.enter_context(lanes.opened())
             if not settings.public:
                 await stack.enter_async_context(registry.backing_up())
             for site in sites.values():
@@ -139,7 +140,8 @@ async def health() -> shapes.Health:
 
 
 async def _refuse(request: Request, error: TdirError) -> JSONResponse:
-    status = 404 if isinstance(error, NotFound) else 503 if isinstance(error, DatabaseBusy) else 400
+    busy = isinstance(error, DatabaseBusy | lanes.Crowded)
+    status = 404 if isinstance(error, NotFound) else 503 if busy else 400
     return guards.refusal(status, str(error))
 
 
@@ -185,7 +187,7 @@ def listen(host: str, port: int | None) -> socket.socket:
     ports = range(USUAL_PORT, USUAL_PORT + _PORTS_TRIED) if port is None else [port]
     for candidate in ports:
         try:
-            return socket.create_server((host, candidate), family=family)
+            listener = socket.create_server((host, candidate), family=family)
         except OSError as error:
             # Windows refuses the ports that it has set aside as if for want of permission.
             if error.errno != errno.EADDRINUSE and not (
@@ -193,6 +195,10 @@ def listen(host: str, port: int | None) -> socket.socket:
             ):
                 reason = (error.strerror or str(error)).partition(" (while")[0]
                 raise TdirError(f"Cannot listen on {host}, port {candidate}: {reason}.") from error
+        else:
+            # Or an answer's body waits 40 ms for the receipt of its header. Connections inherit it.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            return listener
     raise TdirError(
         f"Port {ports[0]} is in use, perhaps by another TDIR. Stop that, or choose another --port."
     )

@@ -1,19 +1,18 @@
 """The real server on a free loopback port."""
 
-import socket
 import threading
 import time
 from contextlib import contextmanager
 
 import uvicorn
 
-from tdir_app.server import Settings, create_app
+from tdir_app.server import Settings, create_app, listen
 
 
 @contextmanager
 def serving(archive, **settings):
     """Yields the page's address."""
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with listen("127.0.0.1", 0) as listener:
         port = listener.getsockname()[1]
         app = create_app(Settings(archive, port=port, **settings))
         server = uvicorn.Server(

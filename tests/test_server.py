@@ -123,6 +123,15 @@ def test_otherwise_the_next_free_one_is_taken(busy_port, monkeypatch):
         assert busy_port < listener.getsockname()[1] < busy_port + 50
 
 
+def test_an_answer_is_sent_without_waiting_for_a_receipt():
+    with (
+        server.listen("127.0.0.1", 0) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as connection,
+    ):
+        assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
 def test_a_space_is_public_on_every_interface(monkeypatch):
     assert server.as_a_space_needs(Settings()) == Settings()
     monkeypatch.setenv("SPACE_ID", "someone/photographs")

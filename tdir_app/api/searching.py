@@ -9,6 +9,7 @@ import tdir_core
 from tdir_app.api import shapes
 from tdir_app.api.records import picture_paths
 from tdir_app.web.access import Access
+from tdir_app.web.lanes import LOOKING, in_turn
 from tdir_app.web.parameters import read_box, read_parameters
 from tdir_app.web.uploads import load_upload
 from tdir_core import Archive, Example
@@ -33,7 +34,10 @@ def routes(access: Access) -> APIRouter:
     def answer(
         request: Request, asked: shapes.SearchParameters, query: tdir_core.Query
     ) -> shapes.Results:
-        results = access.archive(request).search(query, k=asked.k, tidy=asked.tidy, counted=True)
+        archive = access.archive(request)
+        results = in_turn(
+            archive, query, lambda: archive.search(query, k=asked.k, tidy=asked.tidy, counted=True)
+        )
         matches = [
             shapes.Match(
                 **match.as_json(),
@@ -79,7 +83,8 @@ def routes(access: Access) -> APIRouter:
             raise QueryError(f"Send {_MOST_TO_DATE} pictures at most, not {len(picture)}.")
         archive = access.archive(request)
         return [
-            _estimate(archive, each.filename or "", Example(load_upload(each))) for each in picture
+            LOOKING.run(_estimate, archive, each.filename or "", Example(load_upload(each)))
+            for each in picture
         ]
 
     @router.get("/photographs/{photograph_id}/estimate")

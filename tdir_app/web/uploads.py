@@ -16,6 +16,7 @@ from typing import Any, TypeVar, cast
 from fastapi import UploadFile
 from PIL.Image import Image
 
+from tdir_app.web.lanes import DECODING
 from tdir_core.sources import UnreadablePicture, load_picture
 
 VISITORS_REQUEST_BYTES = 100 * 10**6
@@ -25,8 +26,6 @@ KEPT_SECONDS = 120
 
 _SWEEP_SECONDS = 15
 _KEPT_SIDE = 1024
-# A small file can hold a huge picture, so only a few are unpacked at any one time.
-_decoding = threading.Semaphore(2)
 
 _MOST_REMEMBERED = 128
 _REMEMBERED_SECONDS = 30 * 60
@@ -53,14 +52,18 @@ def is_upload(path: object) -> bool:
 
 
 def load_upload(upload: UploadFile) -> Image:
-    with _decoding, tempfile.TemporaryDirectory(dir=uploads_folder()) as folder:
+    with tempfile.TemporaryDirectory(dir=uploads_folder()) as folder:
         path = Path(folder, "picture")
         with path.open("wb") as file:
             shutil.copyfileobj(upload.file, file)
         try:
-            return load_picture(path, _KEPT_SIDE).image
+            return load_dropped(path)
         except UnreadablePicture as error:
             raise UnreadablePicture(upload.filename or "The upload", error.reason) from None
+
+
+def load_dropped(file: Path) -> Image:
+    return DECODING.run(load_picture, file, _KEPT_SIDE).image
 
 
 def remembered(key: Hashable, make: Callable[[], Made]) -> Made:

@@ -2,6 +2,7 @@
 
 from tdir_core.vision.alignment import aligned
 from tdir_core.vision.detector import DETECTOR, Detection, load_detector
+from tdir_core.vision.devices import usable_cores
 from tdir_core.vision.encoder import CLOSER_ENCODER, DEFAULT_ENCODER, EncoderId, load_encoder
 from tdir_core.vision.onnx.runtime import sample_picture
 from tdir_core.vision.weights import (
@@ -29,4 +30,5 @@ __all__ = [
     "model_folder",
     "sample_picture",
     "size_to_download",
+    "usable_cores",
 ]

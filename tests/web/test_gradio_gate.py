@@ -6,7 +6,6 @@ import httpx
 import pytest
 
 from benchmarks.page_client import PageClient, file_value
-from benchmarks.visitors import measure
 from tdir_app.web import uploads
 from tests.scans import scan
 
@@ -54,8 +53,3 @@ def test_the_other_ways_to_call_a_listener_are_closed(room):
     for route in ("run/respond", "api/respond", "call/respond", "call/v2/respond"):
         assert room.visitor.post(f"gradio_api/{route}", json={"data": []}).status_code == 404
     assert room.visitor.post("gradio_api/queue/join", content="[").status_code == 400
-
-
-def test_visitors_at_once_each_get_their_own_answers(room):
-    _, together = measure(room.address, count=3, seconds=0)
-    assert [(turn.error, turn.own) for turn in together] == [("", True)] * 12

@@ -13,6 +13,7 @@ from tdir_core.archive.search.query import (
     split_period,
     write_years,
 )
+from tdir_core.archive.search.resolving import category_named
 
 __all__ = [
     "DATE_MODES",
@@ -23,6 +24,7 @@ __all__ = [
     "DateMode",
     "Order",
     "QueryError",
+    "category_named",
     "read_years",
     "split_period",
     "write_years",

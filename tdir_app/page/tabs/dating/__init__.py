@@ -12,10 +12,9 @@ from tdir_app.page.modules import module_call
 from tdir_app.page.tabs import Page, Tab
 from tdir_app.page.tabs.dating.evidence import dropped_evidence
 from tdir_app.page.tabs.dating.routes import routes
+from tdir_app.web.lanes import LOOKING
+from tdir_app.web.uploads import load_dropped
 from tdir_core import Archive, TdirError
-from tdir_core.sources import load_picture
-
-_KEPT_SIDE = 1024
 
 
 def build(page: Page, tab: gr.Tab) -> None:
@@ -48,13 +47,13 @@ def build(page: Page, tab: gr.Tab) -> None:
 
 def _dating(archive: Archive, key: str, file: Path) -> Iterator[str]:
     """The date at once, and then what the objects suggest, as finding them takes seconds."""
-    image = load_picture(file, _KEPT_SIDE).image
-    evidence, note = archive.review.evidence_for_picture(image), ""
+    image = load_dropped(file)
+    evidence, note = LOOKING.run(archive.review.evidence_for_picture, image), ""
     # Where an archive has no objects, the detector may never have been downloaded.
     if archive.has_objects:
         yield dropped_evidence(evidence, image, file.name, key, "Looking for objects…")
         try:
-            evidence = replace(evidence, objects=archive.review.date_objects_in(image))
+            evidence = replace(evidence, objects=LOOKING.run(archive.review.date_objects_in, image))
         except TdirError as error:
             note = f"Its objects could not be looked for. {error}"
     yield dropped_evidence(evidence, image, file.name, key, note)

@@ -9,7 +9,7 @@ from fastapi import UploadFile
 from PIL.Image import Image
 
 from tdir_app.page.markup import picture_address
-from tdir_app.web import uploads
+from tdir_app.web import lanes, uploads
 from tdir_app.web.parameters import read_box, read_example
 from tdir_core import Archive, Example, TdirError
 from tdir_core.archive import as_jpeg
@@ -51,7 +51,11 @@ def view_example(
         objects: tuple[Detection, ...] = ()
         if picture in detect:
             found = (digest, archive.categories)
-            objects = uploads.remembered(found, lambda: tuple(archive.detect(image)))
+            objects = uploads.remembered(
+                found, lambda: tuple(lanes.LOOKING.run(archive.detect, image))
+            )
+    except lanes.Crowded:  # no fault of the example's
+        raise
     except TdirError as error:
         return ExampleView(name, problem=str(error))
     ratio = image.width / image.height

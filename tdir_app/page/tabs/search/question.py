@@ -13,6 +13,7 @@ from tdir_app.page.markup import notice, render
 from tdir_app.page.tabs.search.examples import view_example
 from tdir_app.page.tabs.search.suggestions import suggest
 from tdir_app.web.access import Access
+from tdir_app.web.lanes import in_turn
 from tdir_app.web.parameters import read_parameters
 from tdir_core import Archive, Query, TdirError
 from tdir_core.archive import last_year
@@ -102,7 +103,7 @@ def answer(
         arguments["period_of"] = next((each.example for each in views["period_of"]), None)
         query = Query(**arguments)
         made.years = query.years
-        draw(Asked(archive, key, query, given), made)
+        in_turn(archive, query, lambda: draw(Asked(archive, key, query, given), made))
     except TdirError as error:
         made.html = notice(str(error), "problem")
     finally:

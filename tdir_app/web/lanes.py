@@ -1,0 +1,92 @@
+"""Costly work waits its turn in a lane, so that a cheap search never waits behind it.
+
+Threads that run at once share the cores and the interpreter evenly: among twenty, each takes twenty
+times as long. So only a few of each costly kind run at a time, and the rest wait, using nothing.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import astuple
+from typing import ParamSpec, TypeVar
+from weakref import WeakSet
+
+import anyio.to_thread
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from tdir_core import Archive, Example, Query, TdirError
+from tdir_core.archive.search import category_named
+from tdir_core.vision import usable_cores
+
+MOST_WAITING = 64  # in one lane
+
+Given = ParamSpec("Given")
+Made = TypeVar("Made")
+
+
+class Crowded(TdirError):
+    """A lane is full. Trying again may do."""
+
+
+class Lane:
+    """First come, first served. Its own threads do the work, and so reuse the same memory."""
+
+    def __init__(self, name: str, width: int) -> None:
+        self._workers = ThreadPoolExecutor(width, f"tdir-{name}")
+        self._places = threading.Semaphore(MOST_WAITING)
+
+    def run(self, work: Callable[Given, Made], *args: Given.args, **more: Given.kwargs) -> Made:
+        if not self._places.acquire(blocking=False):
+            raise Crowded("Too many searches are waiting. Try again in a minute.")
+        try:
+            return self._workers.submit(work, *args, **more).result()
+        finally:
+            self._places.release()
+
+
+_WIDTH = min(max(usable_cores() // 2, 1), 4)
+# A small file can hold a huge picture, so this one also bounds the memory.
+DECODING = Lane("decoding", min(_WIDTH, 2))
+LOOKING = Lane("looking", _WIDTH)  # the picture encoder and the detector
+COMPARING = Lane("comparing", _WIDTH)  # searches by free words, or by examples that were seen
+_LANES = (DECODING, LOOKING, COMPARING)
+
+_seen: WeakSet[Example] = WeakSet()  # whose features an archive keeps
+
+
+@contextmanager
+def opened() -> Iterator[None]:
+    """For as long as a server runs. Call it from its event loop."""
+    # A request holds a thread while it waits, and full lanes must leave the usual number free.
+    anyio.to_thread.current_default_thread_limiter().total_tokens += len(_LANES) * MOST_WAITING
+    # A product that is split over the cores waits for the busiest, and then its threads spin.
+    with threadpool_limits(1, "blas"):
+        yield
+
+
+def in_turn(archive: Archive, query: Query, search: Callable[[], Made]) -> Made:
+    """Run a search for this query. One by categories, years and the catalogue runs at once."""
+    examples = [*query.like, *filter(None, [query.period_of])]
+    if unseen := [each for each in examples if _needs_encoding(archive, each)]:
+        LOOKING.run(lambda: [archive.see(each) for each in unseen])
+        _seen.update(unseen)
+    if query.same_place:  # it reads and lines up the likeliest pictures
+        return LOOKING.run(search)
+    texts = filter(None, [query.what, *query.excluded])
+    if examples or not all(category_named(archive.head, text) for text in texts):
+        return COMPARING.run(search)
+    return search()
+
+
+def _needs_encoding(archive: Archive, example: Example) -> bool:
+    if example in _seen:
+        return False
+    if not isinstance(example.picture, int):
+        return True
+    box = example.box
+    return box is not None and not any(
+        np.allclose(astuple(found.box), astuple(box), atol=1e-3)
+        for found in archive.objects(example.picture)
+    )
