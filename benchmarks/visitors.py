@@ -37,7 +37,7 @@ from benchmarks.page_client import PageClient
 _PAGE, _API = "page, category", "API, category"
 _DROPPED, _NEW, _KEPT = "page, same picture again", "page, new picture", "page, picture kept"
 # What the first visitor goes round, and what each of the others does.
-_CROWDS = {
+_CROWDS: dict[str, list[Sequence[str]]] = {
     "round": [(_PAGE, _DROPPED, _KEPT, _API)] * 2,
     "new": [(_PAGE, _NEW, _KEPT, _API)] * 2,
     "dropping": [(_PAGE, _API), (_NEW,)],

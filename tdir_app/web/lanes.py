@@ -4,10 +4,12 @@ Threads that run at once share the cores and the interpreter evenly: among twent
 times as long. So only a few of each costly kind run at a time, and the rest wait, using nothing.
 """
 
+import os
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import astuple
 from typing import ParamSpec, TypeVar
 from weakref import WeakSet
@@ -22,6 +24,9 @@ from tdir_core.vision import usable_cores
 
 MOST_WAITING = 64  # in one lane
 
+_NICENESS = 5  # beside an ordinary thread, a lane's then gets a quarter of the core
+_GIVING_WAY_SECONDS = 0.1  # at most, so that a stream of cheap searches holds nobody up for long
+
 Given = ParamSpec("Given")
 Made = TypeVar("Made")
 
@@ -30,11 +35,41 @@ class Crowded(TdirError):
     """A lane is full. Trying again may do."""
 
 
+def _lower_priority() -> None:
+    """Only on Linux is it a thread's own. Those that a model starts inherit it."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(_NICENESS)
+
+
+class _RightOfWay:
+    """Searches are mostly Python, and the interpreter knows no priorities."""
+
+    def __init__(self) -> None:
+        self._running = 0
+        self._changed = threading.Condition()
+
+    def take(self, search: Callable[[], Made]) -> Made:
+        with self._changed:
+            self._running += 1
+        try:
+            return search()
+        finally:
+            with self._changed:
+                self._running -= 1
+                self._changed.notify_all()
+
+    def give(self, search: Callable[[], Made]) -> Made:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._running, _GIVING_WAY_SECONDS)
+        return search()
+
+
 class Lane:
     """First come, first served. Its own threads do the work, and so reuse the same memory."""
 
     def __init__(self, name: str, width: int) -> None:
-        self._workers = ThreadPoolExecutor(width, f"tdir-{name}")
+        self._workers = ThreadPoolExecutor(width, f"tdir-{name}", _lower_priority)
         self._places = threading.Semaphore(MOST_WAITING)
 
     def run(self, work: Callable[Given, Made], *args: Given.args, **more: Given.kwargs) -> Made:
@@ -53,6 +88,7 @@ LOOKING = Lane("looking", _WIDTH)  # the picture encoder and the detector
 COMPARING = Lane("comparing", _WIDTH)  # searches by free words, or by examples that were seen
 _LANES = (DECODING, LOOKING, COMPARING)
 
+_right_of_way = _RightOfWay()
 _seen: WeakSet[Example] = WeakSet()  # whose features an archive keeps
 
 
@@ -76,8 +112,8 @@ def in_turn(archive: Archive, query: Query, search: Callable[[], Made]) -> Made:
         return LOOKING.run(search)
     texts = filter(None, [query.what, *query.excluded])
     if examples or not all(category_named(archive.head, text) for text in texts):
-        return COMPARING.run(search)
-    return search()
+        return COMPARING.run(_right_of_way.give, search)
+    return _right_of_way.take(search)
 
 
 def _needs_encoding(archive: Archive, example: Example) -> bool:
