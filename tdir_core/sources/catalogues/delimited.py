@@ -152,7 +152,8 @@ def _rows(lines: Sequence[str], separator: str, problems: list[Problem]) -> Iter
             cells = _without_quoting(lines[start], separator, width)
             if start > header_line and not _is_well_quoted(lines[start], separator):
                 outcome = "was read as plain text" if cells else "was left out"
-                problems.append(Problem("row", start + 1, f"it has a stray quote and {outcome}."))
+                message = f"it has a stray quote and {outcome}."
+                problems.append(Problem("row", start + 1, message, loses_a_record=not cells))
                 lost += not cells
         if start == header_line:
             width = max(width, len(cells))
@@ -165,7 +166,7 @@ def _rows(lines: Sequence[str], separator: str, problems: list[Problem]) -> Iter
                 kept = len(cells) < width
                 outcome = "the last ones count as empty" if kept else "it was left out"
                 message = f"it has {len(cells)} cells for {width} columns; {outcome}."
-                problems.append(Problem("row", start + 1, message))
+                problems.append(Problem("row", start + 1, message, loses_a_record=not kept))
                 lost, cells = lost + (not kept), cells if kept else []
         if lost > _MAX_MALFORMED and 2 * lost > start:
             raise UnreadableCatalogue(f"most of its rows up to line {start + 1} are malformed")

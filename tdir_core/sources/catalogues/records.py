@@ -60,12 +60,7 @@ class Problem:
     kind: Literal["row", "date", "file"]
     number: int | None  # as `Row.number`; None for the whole file
     message: str
-
-    @property
-    def loses_a_record(self) -> bool:
-        """A total or a footnote, which only "looks like" something, is no record."""
-        left_out = self.message.endswith("was left out.")
-        return self.kind == "row" and left_out and not self.message.startswith("it looks like")
+    loses_a_record: bool = False  # a total or a footnote that is left out is no record
 
     def __str__(self) -> str:
         return self.message if self.number is None else f"Row {self.number}: {self.message}"
@@ -82,6 +77,10 @@ class Catalogue:
 
 def note(message: str) -> Problem:
     return Problem("file", None, message)
+
+
+def lost_record(number: int, message: str) -> Problem:
+    return Problem("row", number, message, loses_a_record=True)
 
 
 def check_limit(count: int, what: str) -> None:

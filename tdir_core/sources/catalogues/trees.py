@@ -12,7 +12,13 @@ from xml.etree.ElementTree import Element, SubElement, TreeBuilder
 from xml.parsers import expat
 
 from tdir_core.sources.catalogues.column_names import local_name, roles_of_name
-from tdir_core.sources.catalogues.records import Problem, UnreadableCatalogue, check_limit, note
+from tdir_core.sources.catalogues.records import (
+    Problem,
+    UnreadableCatalogue,
+    check_limit,
+    lost_record,
+    note,
+)
 from tdir_core.sources.catalogues.standards import read_standard
 from tdir_core.sources.catalogues.table import Table, names_picture
 
@@ -83,7 +89,7 @@ def _read_marc(records: list[Any], format: str) -> Table:
                 record = next(iter(pymarc.JSONReader(json.dumps(each))))
             root.append(pymarc.record_to_xml_node(record))
         except Exception as error:  # pymarc raises all sorts of things on a broken record
-            problems.append(Problem("row", number, f"it is broken ({error}) and was left out."))
+            problems.append(lost_record(number, f"it is broken ({error}) and was left out."))
             SubElement(SubElement(root, "record"), "datafield", {"tag": ""})  # keeps the numbering
     if table := read_standard(root, format, problems):
         return table
@@ -98,7 +104,7 @@ def _guess(tree: Any, format: str, problems: list[Problem]) -> Table:
     for number, record in enumerate(find_records(tree), 1):
         if not isinstance(record, dict):
             if record:
-                problems.append(Problem("row", number, "it is not a record and was left out."))
+                problems.append(lost_record(number, "it is not a record and was left out."))
         elif cells := flatten(record):
             records.append((number, cells))
     if not records:
@@ -260,7 +266,7 @@ def read_json_lines(text: str) -> Table | None:
         except UnreadableCatalogue:
             record = None
         if not isinstance(record, dict):
-            problems.append(Problem("row", number, "it is not a JSON record and was left out."))
+            problems.append(lost_record(number, "it is not a JSON record and was left out."))
         elif record:
             records.append((number, record))
         if len(problems) > len(records) + 20:
@@ -312,7 +318,7 @@ def _salvage(text: str, problems: list[Problem]) -> Element | None:
             records.append(_parse_xml(record + closing))
         except expat.ExpatError as error:
             message = f"its XML is broken ({expat.ErrorString(error.code)}); it was left out."
-            problems.append(Problem("row", number, message))
+            problems.append(lost_record(number, message))
             SubElement(records, tag)
     if 2 * len(problems) > len(records):
         return None

@@ -65,19 +65,22 @@ def test_dialects_and_decoration(read, dated, text):
 def test_a_malformed_row_costs_only_itself_and_is_named(read, dated, line, kept, last):
     text = f"file,title,date\na.jpg,First,1937\n{line}\nb.jpg,{last},1950s\n"
     assert dated(text) == [TWO[0], *[("x.jpg", "1940")] * kept, TWO[1]]
-    assert [(problem.kind, problem.number) for problem in read(text).problems] == [("row", 3)]
+    [problem] = read(text).problems
+    assert (problem.kind, problem.number, problem.loses_a_record) == ("row", 3, not kept)
 
 
 def test_a_row_cut_short_is_kept_and_named(read):
     catalogue = read("file,title,date\n" + "a.jpg,First,1937\n" * 5 + "b.jpg,Sec")
     assert catalogue.rows[-1].title == "Sec"
     assert "Row 7: it has 2 cells for 3 columns" in str(catalogue.problems[0])
+    assert not catalogue.problems[0].loses_a_record
 
 
 def test_units_totals_and_footnotes_are_not_records(read, dated):
     text = "file,date,width\n,(year),cm\na.jpg,1937,3\nb.jpg,1950s,4\nTotal,,7\nMade in 2021.\n"
     assert dated(text) == TWO
     assert [problem.number for problem in read(text).problems] == [2, 5, 6]
+    assert not any(problem.loses_a_record for problem in read(text).problems)
 
 
 def test_without_a_header_the_first_row_is_a_record(dated):

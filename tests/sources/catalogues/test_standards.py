@@ -196,7 +196,7 @@ def test_marc_8_and_a_broken_record(read):
     old = old[:9] + b" " + old[10:]
     catalogue = read(old + b"00040junk\x1d" + old)
     assert [(row.number, row.title) for row in catalogue.rows] == [(1, "Café"), (3, "Café")]
-    assert [problem.number for problem in catalogue.problems] == [2]
+    assert [(p.number, p.loses_a_record) for p in catalogue.problems] == [(2, True)]
 
 
 @pytest.mark.parametrize(

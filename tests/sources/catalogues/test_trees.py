@@ -40,7 +40,7 @@ def test_json_edited_by_hand(dated):
 def test_a_broken_line_costs_only_itself(read, dated):
     text = f'{json.dumps(A)}\n{{"file": "x\n\n{json.dumps(B)}\n'
     assert dated(text, "c.jsonl") == TWO
-    assert [problem.number for problem in read(text, "c.jsonl").problems] == [2]
+    assert [(p.number, p.loses_a_record) for p in read(text, "c.jsonl").problems] == [(2, True)]
 
 
 def test_half_a_character_is_not_kept(read):
@@ -91,4 +91,4 @@ def test_a_broken_xml_record_costs_only_itself(read, dated):
         "<r><file>{file}</file><date>{date}</date></r>", "<all>{}<r><file>x</date></r></all>"
     )
     assert dated(text) == TWO
-    assert [problem.number for problem in read(text).problems] == [3]
+    assert [(p.number, p.loses_a_record) for p in read(text).problems] == [(3, True)]
