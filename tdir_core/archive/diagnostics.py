@@ -11,12 +11,13 @@ from tdir_core.archive.samples import read_samples
 from tdir_core.archive.store import Store, id_list
 from tdir_core.archive.tables import PhotographTable
 from tdir_core.arrays import Floats, Ints, Mask
+from tdir_core.model.correction import FEWEST_TO_JUDGE
 from tdir_core.model.head import Head
 from tdir_core.model.object_dates import CategoryDatingScore, score_categories
 from tdir_core.model.ranges import year_and_range
 from tdir_core.model.samples import CLOSE_YEARS
 
-FEWEST_DATED = 10
+FEWEST_DATED = FEWEST_TO_JUDGE  # as for learning, so that a user is told one number
 _MOST_DATED = 20_000
 _MOST_WITH_OBJECTS = 3000
 

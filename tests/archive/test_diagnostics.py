@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tdir_core import Archive
-from tdir_core.archive.diagnostics import held_out_dates, telling_objects
+from tdir_core.archive.diagnostics import FEWEST_DATED, held_out_dates, telling_objects
 from tdir_core.archive.store import pack
 from tdir_core.model.periods import FORMAT_1_CALENDAR as CALENDAR
 
@@ -28,10 +28,18 @@ def test_a_curve_that_saw_the_date_is_not_the_one_measured(archive):
 
 
 def test_restricted_and_loosely_dated_photographs_are_not_counted(archive):
-    archive.store.db.execute("UPDATE photographs SET restricted = 1 WHERE id > 20")
-    assert len(measure(held_out_dates, archive.for_visitors()).errors) == 15
+    archive.store.db.execute("UPDATE photographs SET restricted = 1 WHERE id > 28")
+    assert len(measure(held_out_dates, archive.for_visitors()).errors) == 21
     archive.store.db.execute("UPDATE records SET year_to = year_to + 30 WHERE photograph_id < 9")
     assert measure(held_out_dates, archive.for_visitors()) is None
+
+
+def test_it_takes_as_many_dates_as_learning_says(archive):
+    archive.store.db.execute("UPDATE records SET year_from = NULL WHERE photograph_id > 27")
+    assert len(measure(held_out_dates, archive).errors) == FEWEST_DATED
+    archive.store.db.execute("UPDATE records SET year_from = NULL WHERE photograph_id = 27")
+    assert measure(held_out_dates, archive) is None
+    assert f"that takes {FEWEST_DATED} and there" in archive.learning.learn().caveat
 
 
 def test_an_object_that_shows_its_time_beats_one_that_never_changes(archive):
