@@ -57,6 +57,7 @@ class IndexJob(Job):
     agreed: str = ""  # the `fingerprint` of the changes that the editor has seen
     begun: bool = False
     interrupted: bool = False  # its server died
+    backs: int = 0  # of the report's `added`
 
     @property
     def file(self) -> Path:
@@ -168,6 +169,7 @@ class Jobs:
         job.begun = True
         job.save()
         earlier, report = job.report, index(order.archive, source, first, progress)
+        job.backs += _backs_among_newest(order.archive, report.added)
         if earlier:
             changes = earlier.changes + report.changes
             report = replace(report, added=earlier.added + report.added, changes=changes)
@@ -187,6 +189,11 @@ class Jobs:
         job.file.unlink(missing_ok=True)
         if job.asks and job.order.dropped and not job.begun:
             shutil.rmtree(job.order.dropped, ignore_errors=True)
+
+
+def _backs_among_newest(folder: Path, count: int) -> int:
+    with Archive.open(folder) as archive:
+        return int(archive.facts.is_back[-count:].sum()) if count else 0
 
 
 def _jobs_folder() -> Path:

@@ -125,6 +125,14 @@ def test_a_subfolder_with_its_own_catalogue(editor, page, box):
     expect(page.locator("#add-held [aria-label='Remove more.csv']")).to_have_count(1)
     assert editor.records()["more/1.jpg"] == ("Tram", 1960, False)
 
+    editor.dialog.get_by_role("button", name="Close").click()
+    editor.press("Remove Box")
+    expect(editor.dialog).to_contain_text(f"1 folder inside it goes too {box / 'more'}")
+    editor.dialog.get_by_role("button", name="Cancel").click()
+    editor.press("Remove more")
+    expect(editor.dialog).to_contain_text("1 photograph goes")
+    expect(editor.dialog).not_to_contain_text("inside it")
+
 
 def test_a_corrected_column_outlasts_another_catalogue_and_a_wrong_one_is_asked_about(
     editor, page, box, tmp_path
@@ -187,8 +195,10 @@ def test_years_from_names_stay_ticked_and_no_catalogue_is_obeyed(editor, page, t
 
 
 def test_a_zip_of_five_known_and_two_new_photographs(editor, page, box, tmp_path):
-    editor.choose(put(box, {"4.jpg": 4, "5.jpg": 5}))
+    editor.choose(put(box, {"4.jpg": 4, "4_verso.jpg": 44, "5.jpg": 5}))
     editor.start()
+    expect(editor.job).to_contain_text("2 photographs and 1 back added, 3 there already")
+    expect(page.locator("#add-held")).to_contain_text("5 photographs and 1 back.")
     inner = zipped(tmp_path / "inner.zip", {"x.jpg": 9}).read_bytes()
     members = {f"scan {n}.jpg": n for n in range(1, 8)} | {"inner.zip": inner}
     editor.drop(zipped(tmp_path / "gift.zip", members))
@@ -197,7 +207,7 @@ def test_a_zip_of_five_known_and_two_new_photographs(editor, page, box, tmp_path
     expect(editor.job).to_contain_text("2 photographs added, 5 there already, 1 skipped")
     expect(page.locator("#masthead")).to_contain_text("7 photographs")
     with Archive.open(editor.archive) as archive:
-        public = [each.file for each in archive.for_visitors().photographs()]
+        public = [each.file for each in archive.for_visitors().photographs() if not each.is_back]
     assert public == ["2.jpg", "3.jpg", "4.jpg", "5.jpg", "scan 6.jpg", "scan 7.jpg"]
 
 

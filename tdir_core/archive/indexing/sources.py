@@ -43,6 +43,7 @@ class FolderSource:
     missing: int
     with_objects: int
     with_text_read: int
+    backs: int  # among `photographs`
 
 
 def catalogues(store: Store) -> list[CatalogueSource]:
@@ -71,8 +72,10 @@ def added_folders(store: Store) -> list[FolderSource]:
     counted = store.db.execute(
         f"SELECT {FOLDER_OF_PLACE}, count(DISTINCT p.id), "
         "count(DISTINCT iif(p.missing, p.id, NULL)), "
-        "count(DISTINCT iif(objects_sought, p.id, NULL)), count(DISTINCT iif(is_read, p.id, NULL)) "
+        "count(DISTINCT iif(objects_sought, p.id, NULL)), "
+        "count(DISTINCT iif(is_read, p.id, NULL)), count(DISTINCT iif(is_back, p.id, NULL)) "
         "FROM places l JOIN photographs p ON p.id = l.photograph_id "
+        "LEFT JOIN records r ON r.photograph_id = p.id "
         "LEFT JOIN readings g ON g.photograph_id = p.id GROUP BY 1"
     )
     counts, listed = {row[0]: row[1:] for row in counted}, catalogues(store)
@@ -86,7 +89,7 @@ def added_folders(store: Store) -> list[FolderSource]:
             bool(row["years_from_names"]),
             bool(row["left_out"]),
             tuple(each for each in listed if each.folder_id == row["id"]),
-            *counts.get(row["id"], (0, 0, 0, 0)),
+            *counts.get(row["id"], (0, 0, 0, 0, 0)),
         )
         for row in rows
     ]

@@ -1,6 +1,6 @@
 """The archive's sources on the page; and removing or undoing, which is asked about first."""
 
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Literal
 
 from fastapi import APIRouter, Request
@@ -47,12 +47,19 @@ def routes(access: Access) -> APIRouter:
         archive = access.archive(request)
         if archive.is_demo:
             raise TdirError("Nothing can be removed from the demo.")
+        inside = _folders_inside(archive, removal.ids[0]) if removal.what == "folder" else []
         changes = _remove(archive, removal)
-        return render(
-            "add/removal.html", removal=removal, listed=changes, runs=archive.sources.runs()
-        )
+        runs = archive.sources.runs()
+        return render("add/removal.html", removal=removal, inside=inside, listed=changes, runs=runs)
 
     return router
+
+
+def _folders_inside(archive: Archive, folder_id: int) -> list[Path]:
+    """Those that were added by themselves, and would go along."""
+    paths = {each.id: each.path for each in archive.sources.added_folders() if not each.left_out}
+    outer = paths.get(folder_id)
+    return [path for path in paths.values() if outer in path.parents]
 
 
 def _remove(archive: Archive, removal: Removal) -> list[Change]:
