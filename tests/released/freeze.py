@@ -26,6 +26,7 @@ from tdir_core.model.checkpoint import load_head, save_head
 from tdir_core.vision.encoder import EncoderId
 from tdir_core.vision.weights import carried_name
 from tests.archive.indexing import tiny
+from tests.released.since_format_1 import check_sample, later_contents, look_closer, work_on
 from tests.scans import put
 
 COUNT = 60
@@ -56,6 +57,7 @@ def freeze(target, scratch):
     index(scratch / "archive", photos, options)
     with Archive.open(scratch / "archive") as archive:
         store = archive.store
+        look_closer(archive, scratch)
         assert learn(store).kept
         undated = [each.id for each in archive.photographs() if each.estimated]
         decide(store, "typed", undated[:1], by="Editor", date_text="c. 1925", reason="A stamp")
@@ -65,6 +67,7 @@ def freeze(target, scratch):
         set_span(store, "folder", "box 0", 1910, 1930)
         add_to_list(store, "Exhibition", [5, 3, 8])
         restrict(store, [7])
+        work_on(archive, scratch, options)
         fit_layout(store)
         target.mkdir()
         save_head(train(store), target / "head.safetensors")
@@ -75,6 +78,7 @@ def freeze(target, scratch):
         store.db.execute("UPDATE runs SET what = 'Adding /photographs'")
         (target / "archive").mkdir()
         store.db.execute("VACUUM INTO ?", (str(target / "archive" / DATABASE),))
+    check_sample(target / "archive" / DATABASE, scratch)
     copy = shutil.copytree(target, scratch / "copy")
     (target / "contents.json").write_text(json.dumps(contents(copy)), "utf-8")
 
@@ -97,6 +101,7 @@ def contents(folder):
             "spans": [list(row) for row in store.db.execute("SELECT * FROM spans")],
             "list": list_members(store, "Exhibition"),
             "map": list(store.db.execute("SELECT count(*), total(abs(x)) FROM layout").fetchone()),
+            "since format 1": later_contents(archive, head),
             "heads": [
                 {
                     "name": each.name,

@@ -50,3 +50,13 @@ def test_can_be_searched_and_written(sample):
         best = archive.search("car", year=1921, words="liege", balance=1).matches[0]
         assert best.photograph.year_from <= 1921 <= best.photograph.year_to
         assert add_to_list(archive.store, "Exhibition", [best.photograph.id, 5]) == 1
+
+
+@pytest.mark.parametrize("sample", RELEASED[1:], ids=lambda folder: folder.name)
+def test_its_last_removal_can_still_be_undone(sample, tmp_path):
+    """Format 1 kept no runs."""
+    with Archive.open(shutil.copytree(sample / "archive", tmp_path / "archive")) as archive:
+        archive.sources.undo()
+        *_, returned = archive.photographs(archive.lists.members("Then and now"))
+        assert (returned.file, archive.sources.count_removed()) == ("box 2/unwanted.jpg", 0)
+        assert archive.objects(returned.id) and returned.year
