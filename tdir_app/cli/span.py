@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from tdir_app.cli._options import archive_option, emit, json_option
+from tdir_app.cli._options import archive_option, emit, json_option, progress_bars
 
 
 @click.command()
@@ -37,9 +37,9 @@ def command(
     if len(named) > 1 or len(named) != bool(years) + remove:
         raise click.UsageError("Give one of --folder and --collection, with --years or --remove.")
     span = (read_date(years or "") or YearRange(None, None)).widened(CIRCA_YEARS)
-    with Archive.open(archive) as opened:
+    with Archive.open(archive) as opened, progress_bars() as progress:
         for kind, name in named.items():
-            opened.review.set_span(kind, name, span.year_from, span.year_to)
+            opened.review.set_span(kind, name, span.year_from, span.year_to, progress)
         spans = opened.review.spans()
     rows = [asdict(span) for span in spans]
     lines = [f"{YearRange(s.year_from, s.year_to).edtf():<11}{s.kind} {s.name}" for s in spans]

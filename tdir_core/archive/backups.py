@@ -3,11 +3,12 @@
 import shutil
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
 
+from tdir_core.archive import disks
 from tdir_core.archive.migration import copy_database
 from tdir_core.archive.store import (
     DATABASE,
@@ -18,6 +19,7 @@ from tdir_core.archive.store import (
     is_damage,
 )
 from tdir_core.files import draft_of
+from tdir_core.locations import cache_folder
 
 BACKUP_SECONDS = 15 * 60  # the least time between two that are made unasked
 
@@ -31,6 +33,10 @@ class Backups:
     """Of an archive's folder, and not of its `Store`: a damaged archive may not open."""
 
     folder: Path
+
+    @property
+    def read_only(self) -> bool:
+        return disks.is_read_only(self.folder / DATABASE)
 
     def all(self) -> list[Path]:
         """The newest first."""
@@ -48,6 +54,7 @@ class Backups:
         """Replace today's backup. A damaged database never takes the place of a sound one."""
         database = self.folder / DATABASE
         backup = self.folder / "backups" / f"archive-{date.today()}.sqlite"
+        self.clear_stale_drafts()
         try:
             if shutil.disk_usage(self.folder).free < 2 * database.stat().st_size:
                 raise ArchiveError(f"{self.folder} was not backed up: its disk is nearly full.")
@@ -92,12 +99,13 @@ class Backups:
         return backup, aside
 
     def clear_stale_drafts(self) -> None:
-        """Delete what a killed process left half written."""
+        """Delete what a killed process left half written, here and in the cache."""
         old = time.time() - _STALE_SECONDS
-        drafts = self.folder.rglob(f".{'[0-9a-f]' * 16}.part")
-        stale = [each for each in drafts if each.stat().st_mtime < old]
-        for each in stale:
-            shutil.rmtree(each) if each.is_dir() else each.unlink()
+        for folder in (self.folder, cache_folder()):
+            for each in list(folder.rglob(f".{'[0-9a-f]' * 16}.part*")):
+                with suppress(OSError):  # one that is in use may be renamed at any moment
+                    if each.stat().st_mtime < old:
+                        shutil.rmtree(each) if each.is_dir() else each.unlink()
 
     def _check_unused(self) -> None:
         """Whoever has it open would go on writing to the file that is set aside."""
@@ -118,7 +126,8 @@ class Backups:
 
 def _damage_in(database: Path) -> list[str]:
     try:
-        with closing(sqlite3.connect(database)) as db:
+        address = disks.address_for_reading(database) if disks.is_read_only(database) else None
+        with closing(sqlite3.connect(address or database, uri=True)) as db:
             if not db.execute("PRAGMA user_version").fetchone()[0]:
                 return ["it is empty"]  # which SQLite takes for a new database
             findings = [row[0] for row in db.execute("PRAGMA integrity_check(5)")]

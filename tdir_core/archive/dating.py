@@ -38,7 +38,6 @@ from tdir_core.vision.weights import local_folder
 
 CIRCA_YEARS = 3  # how far beyond its ends an approximate date may reach, for training and bounds
 SPAN_KINDS = ("folder", "collection")
-_BATCH = 2000
 
 _read_heads: WeakKeyDictionary[Store, Head] = WeakKeyDictionary()
 _corrected_heads: WeakKeyDictionary[Store, Head] = WeakKeyDictionary()
@@ -165,31 +164,62 @@ def closer_curve(store: Store, head: Head, picture: Image | int, device: str) ->
 def refresh_estimates(
     store: Store, photograph_ids: Iterable[int] | None = None, progress: Progress = silent
 ) -> None:
-    """Date these photographs, or all, by the active head. Inside a transaction, join it."""
-    if photograph_ids is None:
-        photograph_ids = (row[0] for row in store.db.execute("SELECT id FROM photographs"))
-    ids = list(photograph_ids)
-    for start in range(0, len(ids), _BATCH):
-        head = active_head(store)
-        found_ids, photographs = read_features(store, head, ids[start : start + _BATCH])
-        dated = found_ids.tolist()
-        curves = head.year_curves(photographs.features, photographs.closer)
-        bounds = known_bounds(store, dated)
-        estimates = summarise(curves, head.years, [bounds.get(each) for each in dated])
-        with store.transaction() as db:
-            db.executemany(
-                "INSERT INTO estimates (photograph_id, head, year, low, high, curve) "
-                "SELECT id, ?, ?, ?, ?, ? FROM photographs WHERE id = ? "
-                "ON CONFLICT DO UPDATE SET head = excluded.head, year = excluded.year, "
-                "low = excluded.low, high = excluded.high, curve = excluded.curve",
-                [
-                    (head.name, found.year, found.low, found.high, curve, each)
-                    for each, found, curve in zip(
-                        dated, estimates, pack_curves(curves, head.calendar), strict=True
-                    )
-                ],
+    """Date these photographs, or all, by the active head. Call it last in a transaction.
+
+    Many take several turns. They are noted in the first, so `finish_dating` can do the rest.
+    """
+    with store.transaction() as db:
+        if photograph_ids is None:
+            photograph_ids = (row[0] for row in db.execute("SELECT id FROM photographs"))
+        ids = list(photograph_ids)
+        mark_outdated(store, ids)
+        for some in store.in_turns(ids, "Dating", progress):
+            _date(store, some)
+    if ids:
+        progress("Dating", len(ids), len(ids))
+
+
+def mark_outdated(store: Store, photograph_ids: Iterable[int]) -> None:
+    marking = "INSERT OR IGNORE INTO outdated_estimates SELECT value FROM json_each(?)"
+    store.db.execute(marking, (id_list(photograph_ids),))
+
+
+def count_outdated(store: Store) -> int:
+    """How many estimates have yet to follow a new head or span."""
+    return int(store.db.execute("SELECT count(*) FROM outdated_estimates").fetchone()[0])
+
+
+def finish_dating(store: Store, progress: Progress = silent) -> None:
+    """Date whatever a stopped or killed job left with an earlier head's or span's estimate."""
+    if ids := [row[0] for row in store.db.execute("SELECT * FROM outdated_estimates")]:
+        refresh_estimates(store, ids, progress)
+
+
+def _date(store: Store, photograph_ids: Sequence[int]) -> None:
+    """Those of these that no other job has dated meanwhile."""
+    due = store.db.execute(
+        "DELETE FROM outdated_estimates WHERE photograph_id IN (SELECT value FROM json_each(?)) "
+        "RETURNING photograph_id",
+        (id_list(photograph_ids),),
+    ).fetchall()
+    head = active_head(store)
+    found_ids, photographs = read_features(store, head, (row[0] for row in due))
+    if not (ids := found_ids.tolist()):
+        return
+    curves = head.year_curves(photographs.features, photographs.closer)
+    bounds = known_bounds(store, ids)
+    estimates = summarise(curves, head.years, [bounds.get(each) for each in ids])
+    store.db.executemany(
+        "INSERT INTO estimates (photograph_id, head, year, low, high, curve) "
+        "VALUES (?1, ?2, ?3, ?4, ?5, ?6) "
+        "ON CONFLICT DO UPDATE SET (head, year, low, high, curve) = (?2, ?3, ?4, ?5, ?6)",
+        [
+            (each, head.name, found.year, found.low, found.high, curve)
+            for each, found, curve in zip(
+                ids, estimates, pack_curves(curves, head.calendar), strict=True
             )
-        progress("Dating", min(start + _BATCH, len(ids)), len(ids))
+        ],
+    )
 
 
 def known_bounds(store: Store, photograph_ids: Iterable[int]) -> dict[int, Bounds]:
@@ -226,7 +256,14 @@ def read_spans(store: Store) -> dict[tuple[str, str], Bounds]:
     return {(kind, name): (first, last) for kind, name, first, last in rows}
 
 
-def set_span(store: Store, kind: str, name: str, first: int | None, last: int | None) -> int:
+def set_span(
+    store: Store,
+    kind: str,
+    name: str,
+    first: int | None,
+    last: int | None,
+    progress: Progress = silent,
+) -> int:
     """Say that a folder ("" is the top one) or a collection lies within these years.
 
     Two open ends remove the span. Returns how many photographs it covers, which are dated again.
@@ -247,7 +284,7 @@ def set_span(store: Store, kind: str, name: str, first: int | None, last: int | 
             if not ids:
                 raise TdirError(f"{store.folder} has no photograph in the {kind} {name!r}.")
             db.execute("INSERT INTO spans VALUES (?, ?, ?, ?)", (kind, name, first, last))
-        refresh_estimates(store, ids)
+        refresh_estimates(store, ids, progress)
     return len(ids)
 
 

@@ -12,6 +12,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
+from filelock import FileLock
 
 from tdir_core.archive import vector_index
 from tdir_core.archive.curves import pack_curves
@@ -83,9 +84,9 @@ class LearningReport:
 def learn(store: Store, progress: Progress = silent, seed: int = 0) -> LearningReport:
     """Learn from every date, keep the result unless it is clearly worse, and date everything again.
 
-    Raises `TooFewDates` if there is none. Head and estimates change in one transaction, so stopping
-    is safe.
+    Raises `TooFewDates` if there is none. Stopping is safe: see `refresh_estimates`.
     """
+    store.check_writable()
     progress("Reading the dates", 0, 0)
     samples, counted = read_samples(store, seed=seed), _dates_digest(store)
     if not len(samples):
@@ -108,6 +109,7 @@ def learn(store: Store, progress: Progress = silent, seed: int = 0) -> LearningR
         head = archive_head(start, samples, corrected.corrections, seed, progress)
     report = replace(report, head=head.name)
     with store.transaction():
+        _keep_held_out(store, head, samples, corrected.curves)
         if whole:
             years = year_and_range(corrected.curves, head.years)[0].tolist()
             held_out = list(zip(samples.ids.tolist(), years, strict=True))
@@ -115,9 +117,8 @@ def learn(store: Store, progress: Progress = silent, seed: int = 0) -> LearningR
             _forget_old_heads(store)
         else:
             adopt_corrections(store, head, asdict(report))
-        refresh_estimates(store, progress=progress)
-        _keep_held_out(store, head, samples, corrected.curves)
         store.set("learned_from", counted)
+        refresh_estimates(store, progress=progress)
     vector_index.update(store, progress)
     return report
 
@@ -135,7 +136,8 @@ def set_automatic(store: Store, automatic: bool, progress: Progress = silent) ->
 def learn_from_typed(store: Store, photograph_ids: Iterable[int]) -> None:
     """After these photographs' dates were typed or undone: learn, if that takes only a moment."""
     if learns_by_itself(store) and not has_more_dates_than(store, MOST_DATES_AT_ONCE):
-        with store.transaction():  # so that of two dates typed at once, the later has the last word
+        # So that of two dates typed at once, the later has the last word.
+        with FileLock(store.folder / "learning.lock"):
             _correct_again(store, _nearest_in_the_folders(store, photograph_ids), silent)
 
 
@@ -171,6 +173,7 @@ def undo_learning(store: Store, progress: Progress = silent, *, whole: bool = Fa
     All that was learned date by date since the last whole head counts as one step. With
     `whole`, that head goes too.
     """
+    counted = _dates_digest(store)
     with store.transaction() as db:
         if whole or active_head(store).name == stored_head(store).name:
             stored = _head_report(store)
@@ -178,9 +181,9 @@ def undo_learning(store: Store, progress: Progress = silent, *, whole: bool = Fa
                 raise TdirError(f"There is nothing to undo: {store.folder} uses no learned head.")
             db.execute("DELETE FROM heads WHERE id = ?", (store.get("head"),))
             store.set("head", stored["replaced"])
-        _drop_corrections(store, progress)
         store.set("first_learning_past", True)
-        store.set("learned_from", _dates_digest(store))
+        store.set("learned_from", counted)
+        _drop_corrections(store, progress)
     vector_index.update(store, progress)
     return active_head(store).name
 
@@ -189,26 +192,27 @@ def _correct_again(
     store: Store, photograph_ids: list[int] | None, progress: Progress
 ) -> LearningReport | None:
     """Replace the active head's correction, and date these photographs, or all, again."""
-    counted = _dates_digest(store)
+    # Where only some are dated again, the next indexing sees to the rest.
+    counted = _dates_digest(store) | ({} if photograph_ids is None else {"digest": ""})
     samples, start = read_samples(store, objects=False), stored_head(store)
     report = None
     if len(samples):
         corrected = correct(start, samples, read_undated(store), progress=progress)
         report = _judge(store, start, samples, corrected)
     with store.transaction():
-        # Where only some are dated again, the next indexing sees to the rest.
-        store.set("learned_from", counted if photograph_ids is None else counted | {"digest": ""})
         if stored_head(store).name != start.name:  # a whole head was learned meanwhile
             return None
         if report is None or not report.kept:
+            store.set("learned_from", counted)
             if active_head(store).name != start.name:
                 _drop_corrections(store, progress)
             return None
         head = corrected_head(start, corrected.corrections)
         report = replace(report, head=head.name)
-        adopt_corrections(store, head, asdict(report))
-        refresh_estimates(store, photograph_ids, progress)
         _keep_held_out(store, head, samples, corrected.curves)
+        adopt_corrections(store, head, asdict(report))
+        store.set("learned_from", counted)
+        refresh_estimates(store, photograph_ids, progress)
     return report
 
 
@@ -247,10 +251,16 @@ def _held_out_years(store: Store, samples: Samples) -> Floats:
 
 
 def _keep_held_out(store: Store, head: Head, samples: Samples, curves: Floats) -> None:
-    store.db.execute("UPDATE estimates SET held_out_curve = NULL WHERE held_out_curve NOT NULL")
-    store.db.executemany(
-        "UPDATE estimates SET held_out_curve = ? WHERE photograph_id = ?",
-        zip(pack_curves(curves, head.calendar), samples.ids.tolist(), strict=True),
+    """They come before the head, as they are blind to their dates under the old one too."""
+    rows = list(zip(pack_curves(curves, head.calendar), samples.ids.tolist(), strict=True))
+    for some in store.in_turns(rows):
+        store.db.executemany(
+            "UPDATE estimates SET held_out_curve = ? WHERE photograph_id = ?", some
+        )
+    store.db.execute(
+        "UPDATE estimates SET held_out_curve = NULL "
+        "WHERE held_out_curve NOT NULL AND photograph_id NOT IN (SELECT value FROM json_each(?))",
+        (id_list(samples.ids),),
     )
 
 

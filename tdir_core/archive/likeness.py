@@ -58,9 +58,11 @@ _COPIES = """
     )
     SELECT start, id FROM reached WHERE id != start ORDER BY id
 """
-_WITH_COPIES = """
-    SELECT photograph_id FROM copies
-    UNION SELECT min(id) FROM photographs GROUP BY digest HAVING count(*) > 1
+_PAIRS = """
+    SELECT photograph_id, copy_id FROM copies UNION ALL
+    SELECT first, id FROM photographs JOIN (
+        SELECT digest, min(id) AS first FROM photographs GROUP BY digest HAVING count(*) > 1
+    ) USING (digest)
 """
 
 
@@ -233,20 +235,25 @@ def _keep(store: Store, found: Iterable[tuple[int, list[int] | None]]) -> int:
 
 def copies_of(store: Store, photograph_ids: Iterable[int]) -> dict[int, list[int]]:
     """The copies of each of these that has any, and their copies in turn, as stored so far."""
+    wanted = set(photograph_ids)
+    if len(wanted) > _BLOCK:  # then it is quicker to read every pair
+        grouped = ((each, group) for group in copy_groups(store) for each in group)
+        return {each: [o for o in group if o != each] for each, group in grouped if each in wanted}
     copies: dict[int, list[int]] = {}
-    for photograph, copy in store.db.execute(_COPIES, (id_list(photograph_ids),)):
+    for photograph, copy in store.db.execute(_COPIES, (id_list(wanted),)):
         copies.setdefault(photograph, []).append(copy)
     return copies
 
 
 def copy_groups(store: Store) -> list[list[int]]:
     """The ids of every picture that the archive holds more than once."""
-    groups, seen = [], set()
-    for (first,) in store.db.execute(_WITH_COPIES).fetchall():
-        if first not in seen:
-            groups.append([first, *copies_of(store, [first]).get(first, [])])
-            seen.update(groups[-1])
-    return groups
+    groups: dict[int, list[int]] = {}  # each photograph's, shared with its copies
+    for pair in store.db.execute(_PAIRS):
+        small, large = sorted((groups.setdefault(each, [each]) for each in pair), key=len)
+        if small is not large:
+            large += small
+            groups.update(dict.fromkeys(small, large))
+    return sorted(sorted(group) for each, group in groups.items() if each == group[0])
 
 
 def copies_among(store: Store, image: Image, photograph_ids: Iterable[int]) -> list[int]:

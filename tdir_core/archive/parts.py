@@ -27,7 +27,7 @@ from tdir_core.archive import (
     training,
     vector_index,
 )
-from tdir_core.archive.indexing import catalogue, closer_pass, journal, removal, sources
+from tdir_core.archive.indexing import catalogue, closer_pass, journal, removal, run, sources
 from tdir_core.archive.review import decisions, describing, evidence, queues
 from tdir_core.archive.store import Store
 from tdir_core.archive.text import lines as text_lines
@@ -90,6 +90,7 @@ class Sources(Part):
     readmit = _for_editors(removal.readmit)
     runs = _for_editors(journal.past_runs)
     undo = _for_editors(removal.undo_last)
+    finish_stopped_work = _for_editors(run.finish_stopped_work)
     mend_search_index = _for_editors(vector_index.update)
     header = _for_anyone(sources.catalogue_header)
     is_catalogue = _for_anyone(sources.is_a_catalogue)
@@ -109,6 +110,7 @@ class Review(Part):
     undo = _for_editors(decisions.undo)
     history = _for_editors(decisions.history)
     latest = _for_editors(decisions.latest_acts)
+    count_outdated = _for_editors(dating.count_outdated)
     spans = _for_editors(decisions.list_spans)
     set_span = _for_editors(dating.set_span)
     give_span = _for_editors(decisions.give_span)

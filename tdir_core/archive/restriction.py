@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal
 from tdir_core.archive import vector_index
 from tdir_core.archive.likeness import copies_of, update_copies
 from tdir_core.archive.photographs import Photograph, require_photographs
-from tdir_core.archive.store import DATABASE, Store, id_list
+from tdir_core.archive.store import Store, id_list
 from tdir_core.archive.text.lines import copy_writing, shows_backs
 from tdir_core.jobs import Job
 from tdir_core.progress import Progress, silent
@@ -35,16 +35,16 @@ def restrict(store: Store, photograph_ids: Iterable[int], restricted: bool = Tru
     The scans of one record go along, as they would give the picture away, and so do other scans
     of the same picture. Lifting the mark from one of those releases it alone.
     """
+    rows = store.db.execute(
+        "WITH chosen AS (SELECT value FROM json_each(?)) "
+        "SELECT id FROM photographs "
+        "WHERE digest IN (SELECT digest FROM photographs WHERE id IN chosen) "
+        "UNION SELECT photograph_id FROM records "
+        "WHERE item IN (SELECT item FROM records WHERE photograph_id IN chosen)",
+        (id_list(require_photographs(store, photograph_ids)),),
+    )
+    ids = [row[0] for row in rows]
     with store.transaction() as db:
-        rows = db.execute(
-            "WITH chosen AS (SELECT value FROM json_each(?)) "
-            "SELECT id FROM photographs "
-            "WHERE digest IN (SELECT digest FROM photographs WHERE id IN chosen) "
-            "UNION SELECT photograph_id FROM records "
-            "WHERE item IN (SELECT item FROM records WHERE photograph_id IN chosen)",
-            (id_list(require_photographs(store, photograph_ids)),),
-        )
-        ids = [row[0] for row in rows]
         copies = copies_of(store, ids)
         _mark(store, ids, MARKED if restricted else 0)
         if restricted:
@@ -54,7 +54,7 @@ def restrict(store: Store, photograph_ids: Iterable[int], restricted: bool = Tru
             )
             return ids + cover_other_scans(store)
         closed = {*_restricted(store, f"p.restricted = {MARKED} OR r.restricted")}
-        still = [each for each, group in copies.items() if closed.intersection(group)]
+        still = {each for each, group in copies.items() if closed.intersection(group)}
         _mark(store, still, 0, released=True)
         freed = {each for one, group in copies.items() if one not in still for each in group}
         freed = {*freed, *_backs(store, freed)} & {*_restricted(store, f"p.restricted = {COVERED}")}
@@ -89,7 +89,8 @@ def seek_copies_meanwhile(store: Store) -> Job:
     """The same on one core, in the background: for an archive of an earlier release, above all."""
 
     def work(progress: Progress) -> None:
-        seek_copies(store, progress, workers=1)
+        if not store.read_only:
+            seek_copies(store, progress, workers=1)
 
     job = Job()
     job.start(work)
@@ -141,7 +142,8 @@ def _mark(store: Store, ids: Collection[int], mark: int, released: bool = False)
     if ids:
         with store.transaction() as db:
             marked = f"UPDATE photographs SET restricted = ?, released = ? WHERE {_AMONG}"
-            db.execute(marked, (mark, released, id_list(ids)))
+            for some in store.in_turns(sorted(ids)):
+                db.execute(marked, (mark, released, id_list(some)))
 
 
 def restricted_photographs(store: Store) -> list[int]:
@@ -176,7 +178,7 @@ def publish(
     shown = sorted(visitors.photographs(), key=lambda photograph: photograph.id)
     source = archive.store
     with Store.create(folder, source.encoder, source.dimensions) as copy:
-        copy.db.execute("ATTACH ? AS source", (str(source.folder / DATABASE),))
+        copy.db.execute("ATTACH ? AS source", (source.address,))
         with copy.transaction() as db:
             items: dict[str, int] = {}
             for photograph in shown:

@@ -88,7 +88,7 @@ CREATE TABLE runs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     what TEXT NOT NULL,
     made_at TEXT NOT NULL,
-    finished INTEGER NOT NULL DEFAULT 0,
+    finished INTEGER NOT NULL DEFAULT 0,   -- 2 once it is too old to be undone
     head INTEGER                           -- one that was learned at its end
 );
 CREATE TABLE run_steps (
@@ -97,7 +97,8 @@ CREATE TABLE run_steps (
     kind TEXT NOT NULL CHECK (kind IN ('insert', 'update', 'delete')),
     table_name TEXT NOT NULL,
     row_id INTEGER,
-    was TEXT                               -- JSON, with bytes as [hex]
+    was TEXT,                              -- JSON, with bytes as [hex]
+    turn INTEGER NOT NULL DEFAULT 0        -- the same for steps that were committed together
 );
 CREATE INDEX run_steps_by_run ON run_steps (run_id);
 
@@ -172,6 +173,9 @@ CREATE TABLE estimates (
     curve BLOB NOT NULL,                   -- float16 probability of each year, from the pixels alone
     held_out_curve BLOB                    -- the same, from a model that never saw this date
 );
+
+-- Photographs whose estimates have yet to follow a new head or span. Empty but during such work.
+CREATE TABLE outdated_estimates (photograph_id INTEGER PRIMARY KEY);
 
 -- Years that the archivist knows a whole folder or series to lie within.
 CREATE TABLE spans (
@@ -285,7 +289,7 @@ FROM (
 -- The archivists' texts that stand. A key is title, creator, rights, or column:NAME.
 CREATE VIEW edits AS
 SELECT d.photograph_id, e.key, e.value FROM decisions d, json_each(d.edits) e
-WHERE d.undone_at IS NULL AND NOT EXISTS (
+WHERE d.edits IS NOT NULL AND d.undone_at IS NULL AND NOT EXISTS (
     SELECT 1 FROM decisions later, json_each(later.edits) same
     WHERE later.photograph_id = d.photograph_id AND later.id > d.id AND later.undone_at IS NULL
       AND same.key = e.key

@@ -4,26 +4,39 @@ import json
 import logging
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
+from filelock import FileLock, Timeout
 
+from tdir_core.archive import disks
 from tdir_core.archive.migration import SCHEMA, migrate
 from tdir_core.arrays import Floats, Ints
 from tdir_core.errors import TdirError
 from tdir_core.files import draft_of
+from tdir_core.progress import Progress, silent
 from tdir_core.vision.encoder import EncoderId
 
 FORMAT_VERSION = 2
 DATABASE = "archive.sqlite"
+TURN = 500  # photographs that a long job writes before it lets others write
+READ_ONLY = (
+    "This archive's folder is read-only, so it can be searched but not changed. "
+    "To work on it, copy it to a disk that you can write to."
+)
 
+_GO_BACK = "`tdir check` can go back to a backup."
 _BUSY_SECONDS = 60
+_POLL_SECONDS = 0.005
 _OF_THE_DISK = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")
 _log = logging.getLogger(__name__)
+
+Item = TypeVar("Item")
 
 
 class ArchiveError(TdirError):
@@ -40,8 +53,7 @@ def is_damage(error: sqlite3.Error) -> bool:
 
 def damaged(archive: Path | str) -> ArchiveError:
     return ArchiveError(
-        f"The database of {archive} is damaged and cannot be read in full. "
-        "`tdir check` can go back to a backup."
+        f"The database of {archive} is damaged and cannot be read in full. {_GO_BACK}"
     )
 
 
@@ -51,13 +63,21 @@ def database_trouble(error: sqlite3.Error, archive: Path | str = "the archive") 
     if is_damage(error):
         return damaged(archive)
     if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-        return DatabaseBusy(f"Other work is writing to {archive}. Try again in a moment.")
+        return _busy(archive)
     if not name.startswith(_OF_THE_DISK):
         raise error
+    return cannot_write(archive, error)
+
+
+def cannot_write(archive: Path | str, cause: object) -> ArchiveError:
     return ArchiveError(
-        f"Cannot write to {archive}: {error}. What was stored before is safe. "
+        f"Cannot write to {archive}: {cause}. What was stored before is safe. "
         "See that its disk is connected, writable and not full."
     )
+
+
+def _busy(archive: Path | str) -> DatabaseBusy:
+    return DatabaseBusy(f"Other work is writing to {archive}. Try again in a moment.")
 
 
 @dataclass(frozen=True)
@@ -91,23 +111,19 @@ class Store:
 
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder).expanduser().absolute()
-        self._local = threading.local()
         if not self.exists(self.folder):
             raise ArchiveError(
                 f"{folder} is not a TDIR archive: it has no {DATABASE}. "
                 f"Make one with `tdir index PHOTOS --archive {folder}`."
             )
-        try:
-            self._check_format()
-            self.encoder = EncoderId(**self.get("encoder"))
-            self.dimensions: int = self.get("dimensions")
-        except sqlite3.DatabaseError as error:
-            remedy = " `tdir check` can go back to a backup." * is_damage(error)
-            raise ArchiveError(
-                f"{self.folder / DATABASE} cannot be read: {error}.{remedy}"
-            ) from error
-        self._watcher = self._connect(check_same_thread=False)
+        self.read_only = disks.is_read_only(self.folder / DATABASE)
+        self.warning = READ_ONLY if self.read_only else disks.share_warning(self.folder)
+        self._next_writer = FileLock(self.folder / "writing.lock")
         self._watching = threading.Lock()
+        self._openings = 0
+        self._open()
+        self.encoder = EncoderId(**self.get("encoder"))
+        self.dimensions: int = self.get("dimensions")
 
     @staticmethod
     def exists(folder: Path | str) -> bool:
@@ -144,23 +160,61 @@ class Store:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """Write all or nothing. Inside another transaction, join it."""
+        """Write all or nothing, unless `in_turns` is used. Inside another transaction, join it."""
         try:
-            with self._begun("BEGIN IMMEDIATE") as db:
+            with self._begun(self._begin_writing) as db:
                 yield db
         except sqlite3.DatabaseError as error:
             raise database_trouble(error, self.folder) from error
 
+    def in_turns(
+        self, items: Sequence[Item], stage: str = "", progress: Progress = silent
+    ) -> Iterator[Sequence[Item]]:
+        """Inside a transaction: these in batches, with `make_way` between each two."""
+        for start in range(0, len(items), TURN):
+            if start:
+                self.make_way(partial(progress, stage, start, len(items)))
+            yield items[start : start + TURN]
+
+    def change_in_turns(self, statement: str, row_ids: str, *parameters: Any) -> int:
+        """Run a statement for the rows that the query `row_ids` gives, and count them.
+
+        The statement names them as `IN chosen`.
+        """
+        ids = [row[0] for row in self.db.execute(row_ids, parameters)]
+        with self.transaction() as db:
+            for some in self.in_turns(ids):
+                chosen = "WITH chosen AS (SELECT value FROM json_each(?))"
+                db.execute(f"{chosen} {statement}", (id_list(some),))
+        return len(ids)
+
+    def make_way(self, meanwhile: Callable[[], object] = tuple) -> None:
+        """Commit what this transaction has written, let a waiting writer in, and go on.
+
+        The job may be stopped or killed here, so the archive must be sound as it stands.
+        """
+        self.db.commit()
+        meanwhile()
+        self._begin_writing()
+
+    def turn(self) -> int:
+        """Which of this thread's writing transactions is under way."""
+        return int(getattr(self._local, "turn", 0))
+
     @contextmanager
     def snapshot(self) -> Iterator[sqlite3.Connection]:
         """Read several tables as they were at one moment, whoever is writing."""
-        with self._begun("BEGIN") as db:
+        with self._begun(lambda: self.db.execute("BEGIN")) as db:
             yield db
 
     def revision(self) -> int:
         """A number that changes whenever any thread or process commits; a key for caches."""
         with self._watching:
-            return int(self._watcher.execute("PRAGMA data_version").fetchone()[0])
+            # SQLite does not notice if another account writes to what we can only read.
+            if self.read_only and self._state != disks.state_of(self.folder / DATABASE):
+                self._open()
+            (version,) = self._watcher.execute("PRAGMA data_version").fetchone()
+            return (self._openings << 32) + int(version)
 
     def get(self, key: str, default: Any = None) -> Any:
         row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
@@ -212,9 +266,33 @@ class Store:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def check_writable(self) -> None:
+        if self.read_only:
+            raise ArchiveError(f"Nothing was changed. {READ_ONLY}")
+
+    def _open(self) -> None:
+        database = self.folder / DATABASE
+        self._state = disks.state_of(database) if self.read_only else []
+        try:
+            address = disks.address_for_reading(database) if self.read_only else str(database)
+            if self.read_only and (address is None or self._format_of(address) < FORMAT_VERSION):
+                database, address = disks.cached_copy(database), None
+            if self._format_of(address or str(database)) < FORMAT_VERSION:
+                self._upgrade(database)
+            self.address = address or disks.read_only_uri(database)
+            self._watcher = self._connect(check_same_thread=False)
+            self._watcher.execute("SELECT count(*) FROM meta").fetchall()
+        except sqlite3.DatabaseError as error:
+            raise database_trouble(error, self.folder) from error
+        except OSError as error:
+            raise ArchiveError(f"{self.folder} cannot be opened: {error}.") from error
+        self._local = threading.local()
+        self._openings += 1
+
     def _connect(self, check_same_thread: bool = True) -> sqlite3.Connection:
         db = sqlite3.connect(
-            self.folder / DATABASE,
+            self.address,
+            uri=True,
             timeout=_BUSY_SECONDS,
             isolation_level=None,
             check_same_thread=check_same_thread,
@@ -223,13 +301,28 @@ class Store:
         db.execute("PRAGMA foreign_keys = ON")
         return db
 
+    def _begin_writing(self) -> None:
+        """SQLite keeps no queue, so a job that commits and begins again would never let others in.
+
+        Whoever waits therefore holds a second lock, which the job needs for its next turn.
+        """
+        self.check_writable()
+        try:
+            with self._next_writer.acquire(_BUSY_SECONDS, _POLL_SECONDS):
+                self.db.execute("BEGIN IMMEDIATE")
+        except Timeout as error:
+            raise _busy(self.folder) from error
+        except OSError as error:
+            raise cannot_write(self.folder, error.strerror) from error
+        self._local.turn = self.turn() + 1
+
     @contextmanager
-    def _begun(self, statement: str) -> Iterator[sqlite3.Connection]:
+    def _begun(self, begin: Callable[[], object]) -> Iterator[sqlite3.Connection]:
         db = self.db
         if db.in_transaction:
             yield db
             return
-        db.execute(statement)
+        begin()
         try:
             yield db
             db.commit()
@@ -237,23 +330,26 @@ class Store:
             db.rollback()
             raise
 
-    def _check_format(self) -> None:
-        version = self.db.execute("PRAGMA user_version").fetchone()[0]
+    def _format_of(self, address: str) -> int:
+        with closing(sqlite3.connect(address, _BUSY_SECONDS, uri=True)) as db:
+            version: int = db.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT_VERSION:
             raise ArchiveError(
                 f"{self.folder} has archive format {version}, and this TDIR reads up to "
                 f"{FORMAT_VERSION}. Upgrade TDIR to open it; the archive was not changed."
             )
         if version < 1:
-            raise ArchiveError(f"{self.folder / DATABASE} was not made by TDIR.")
-        if version < FORMAT_VERSION:
-            _log.info(
-                "Upgrading %s to archive format %d, after a backup.", self.folder, FORMAT_VERSION
+            raise ArchiveError(
+                f"{self.folder / DATABASE} is empty, or was not made by TDIR. {_GO_BACK}"
             )
-            try:
-                migrate(self.folder / DATABASE, FORMAT_VERSION, _BUSY_SECONDS)
-            except (OSError, sqlite3.OperationalError) as error:
-                raise ArchiveError(
-                    f"{self.folder} cannot be upgraded to this TDIR's format: {error}. It was not "
-                    f"changed. It must be writable, with room for a second {DATABASE}."
-                ) from error
+        return version
+
+    def _upgrade(self, database: Path) -> None:
+        _log.info("Upgrading %s to archive format %d, after a backup.", database, FORMAT_VERSION)
+        try:
+            migrate(database, FORMAT_VERSION, _BUSY_SECONDS)
+        except (OSError, sqlite3.OperationalError) as error:
+            raise ArchiveError(
+                f"{self.folder} cannot be upgraded to this TDIR's format: {error}. It was not "
+                f"changed. It must be writable, with room for a second {DATABASE}."
+            ) from error

@@ -235,10 +235,11 @@ class Cataloguer:
             again = (other.folder_id, other.name) == (this.folder_id, this.name) and not beside
             if other.id < this.id and (again or other.version() is None):
                 shared = (
-                    "catalogue_id = ? AND place_id IN "
+                    "SELECT id FROM listings WHERE catalogue_id = ? AND place_id IN "
                     "(SELECT place_id FROM listings WHERE catalogue_id = ?)"
                 )
-                if db.execute(f"DELETE FROM listings WHERE {shared}", (other.id, this.id)).rowcount:
+                deleting = "DELETE FROM listings WHERE id IN chosen"
+                if self._store.change_in_turns(deleting, shared, other.id, this.id):
                     db.execute(
                         "DELETE FROM catalogues WHERE id = ?1 "
                         "AND NOT EXISTS (SELECT 1 FROM listings WHERE catalogue_id = ?1)",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tdir_core.archive.previews import path_on_disk
-from tdir_core.archive.store import Store
+from tdir_core.archive.store import Store, id_list
 from tdir_core.files import has_content
 from tdir_core.sources.folders import readable_name
 
@@ -65,7 +65,7 @@ def keep_folder(store: Store, path: Path, years_from_names: bool | None) -> Fold
             "SELECT * FROM roots WHERE id != ? AND path != ''", (root.id,)
         ).fetchall()
         inner = [Root(each, Path(at)) for each, at in others if Path(at).is_relative_to(root.path)]
-        taken_over = sum(_take_over(db, root, each) for each in inner)
+        taken_over = sum(_take_over(store, root, each) for each in inner)
         if prefix := prefix_of(path, root.path):
             folder_id = folder_at(db, root.id, prefix)
         db.execute("UPDATE folders SET left_out = 0 WHERE id = ? AND left_out", (folder_id,))
@@ -129,22 +129,14 @@ def _has_moved(store: Store, root: Root, folder: Path) -> bool:
     return 2 * same > len(sample)
 
 
-def _take_over(db: sqlite3.Connection, root: Root, inner: Root) -> int:
-    """Make a root a folder of the one around it, with all its choices. Counts its files."""
-    prefix = prefix_of(inner.path, root.path)
+def _take_over(store: Store, root: Root, inner: Root) -> int:
+    """Make a root a folder of the one around it, with all its choices. Counts its files.
+
+    The root goes last, so that the next run carries on if this one is cut short.
+    """
+    db, prefix = store.db, prefix_of(inner.path, root.path)
     on_disk = "".join(f"{part}/" for part in inner.path.relative_to(root.path).parts)
-    catalogues = db.execute(
-        "SELECT c.id, path FROM catalogues c JOIN folders f ON f.id = folder_id WHERE root_id = ?",
-        (inner.id,),
-    )
-    for each, path in catalogues.fetchall():
-        if path and not os.path.isabs(path) and "://" not in path:
-            db.execute("UPDATE catalogues SET path = ? WHERE id = ?", (on_disk + path, each))
     move = {"root": root.id, "inner": inner.id, "prefix": prefix}
-    db.execute(
-        "UPDATE folders SET root_id = :root, prefix = :prefix || prefix WHERE root_id = :inner",
-        move,
-    )
     db.execute(
         "INSERT OR IGNORE INTO spans SELECT kind, rtrim(:prefix || name, '/'), year_from, year_to "
         "FROM spans WHERE kind = 'folder' AND EXISTS (SELECT 1 FROM places WHERE root_id = :inner "
@@ -154,14 +146,33 @@ def _take_over(db: sqlite3.Connection, root: Root, inner: Root) -> int:
     db.create_function(
         "raw_name", 2, lambda file, raw: _raw_name(prefix, on_disk, file, raw), deterministic=True
     )
-    for table in ("photographs", "places"):
-        moved = db.execute(
-            f"UPDATE {table} SET root_id = :root, file = :prefix || file, "
-            "raw_file = raw_name(file, raw_file) WHERE root_id = :inner",
-            move,
-        )
+    owners = db.execute(
+        "SELECT photograph_id FROM places WHERE root_id = ?1 "
+        "UNION SELECT id FROM photographs WHERE root_id = ?1",
+        (inner.id,),
+    )
+    (files,) = db.execute("SELECT count(*) FROM places WHERE root_id = ?", (inner.id,)).fetchone()
+    for some in store.in_turns([row[0] for row in owners]):
+        for table, owner in (("photographs", "id"), ("places", "photograph_id")):
+            db.execute(
+                f"UPDATE {table} SET root_id = :root, file = :prefix || file, "
+                "raw_file = raw_name(file, raw_file) "
+                f"WHERE root_id = :inner AND {owner} IN (SELECT value FROM json_each(:some))",
+                move | {"some": id_list(some)},
+            )
+    catalogues = db.execute(
+        "SELECT c.id, path FROM catalogues c JOIN folders f ON f.id = folder_id WHERE root_id = ?",
+        (inner.id,),
+    )
+    for each, path in catalogues.fetchall():
+        if path and not os.path.isabs(path) and "://" not in path:
+            db.execute("UPDATE catalogues SET path = ? WHERE id = ?", (on_disk + path, each))
+    db.execute(
+        "UPDATE folders SET root_id = :root, prefix = :prefix || prefix WHERE root_id = :inner",
+        move,
+    )
     db.execute("DELETE FROM roots WHERE id = ?", (inner.id,))
-    return moved.rowcount
+    return int(files)
 
 
 def _raw_name(prefix: str, on_disk: str, file: str, raw_file: bytes | None) -> bytes | None:

@@ -6,7 +6,7 @@ so whatever editors do meanwhile is no part of it.
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -22,6 +22,9 @@ RUNS_KEPT = 20
 _FOLLOWED = ("roots", "folders", "catalogues", "places", "listings", "conflicts", "removed")
 _REHEARSED = (*_FOLLOWED, "photographs", "records", "stale", "spans", "meta", "runs", "run_steps")
 _MADE_AGAIN = ("copies", "compared")
+_ADDED_ROOT = "kind = 'insert' AND table_name = 'roots'"
+_EXPIRED = 2  # as `finished`; the next run deletes it, once it has no steps
+_STEPS_A_TURN = 1500
 _NO_CHANGE = ("applied", "findings")
 _WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
 
@@ -49,6 +52,9 @@ class Rehearsal(Store):
     def transaction(self) -> AbstractContextManager[sqlite3.Connection]:  # type: ignore[override]
         return self.snapshot()  # which keeps no editor waiting
 
+    def make_way(self, meanwhile: Callable[[], object] = tuple) -> None:
+        meanwhile()
+
 
 def _only_temporary(action: int, table: str | None, _: Any, database: str | None, __: Any) -> int:
     stored = action in _WRITES and database == "main" and not str(table).startswith("sqlite_")
@@ -65,8 +71,8 @@ class PastRun:
 def past_runs(store: Store) -> list[PastRun]:
     """Those that can be undone, the latest first."""
     rows = store.db.execute(
-        "SELECT id, what, made_at FROM runs "
-        "WHERE EXISTS (SELECT 1 FROM run_steps WHERE run_id = runs.id) ORDER BY id DESC"
+        f"SELECT id, what, made_at FROM runs WHERE finished != {_EXPIRED} "
+        "AND EXISTS (SELECT 1 FROM run_steps WHERE run_id = runs.id) ORDER BY id DESC"
     )
     return [PastRun(*row) for row in rows]
 
@@ -91,9 +97,11 @@ def recording(store: Store, what: str, *, removing: bool = False) -> Iterator[in
     if removing:
         others = dict(dependents(db)).keys() - {*_FOLLOWED, *_MADE_AGAIN}
         noted += [(table, "delete") for table in sorted(others)]
+    db.create_function("turn", 0, store.turn)
     with marking_stale(db), _triggers(db, "noted", [_noting(db, run, *each) for each in noted]):
         yield run
-    db.execute("UPDATE runs SET finished = 1 WHERE id = ?", (run,))
+    with store.transaction():
+        db.execute("UPDATE runs SET finished = 1 WHERE id = ?", (run,))
     if not isinstance(store, Rehearsal):
         _expire(store)
 
@@ -153,31 +161,67 @@ _IN_USE = {
 }
 
 
-def take_back(store: Store, run: int, kept: list[int]) -> list[int]:
-    """Inside a transaction, reverse a run but for the photographs `kept`; list those restored."""
-    db, restored = store.db, []
-    db.execute("PRAGMA defer_foreign_keys = ON")
-    db.execute("CREATE TEMP TABLE kept (id INTEGER PRIMARY KEY)")
-    db.executemany("INSERT INTO kept VALUES (?)", ((each,) for each in kept))
-    steps = "SELECT kind, table_name, row_id, was FROM run_steps WHERE run_id = ? ORDER BY id DESC"
+def take_back(store: Store, run: int, worked_on: str) -> Iterator[list[int]]:
+    """Inside a transaction, reverse a run but for the photographs that the query `worked_on` gives.
+
+    Yields, in each turn, the photographs that it restored. What is left of a run that was cut
+    short can still be undone. `close_run` comes last, when the records have followed.
+    """
+    db, seen = store.db, None
+    db.execute("CREATE TEMP TABLE IF NOT EXISTS kept (id INTEGER PRIMARY KEY)")
+    db.execute("DELETE FROM temp.kept")
     tables = _REHEARSED if isinstance(store, Rehearsal) else (*_REHEARSED, *dict(dependents(db)))
-    for kind, table, row_id, was in db.execute(steps, (run,)):
-        if table not in tables:
-            continue
-        if kind == "insert":
-            in_use = _IN_USE.get(table, "0")
-            db.execute(f"DELETE FROM {table} WHERE rowid = ? AND NOT ({in_use})", (row_id,))
-            continue
-        _restore(db, kind, table, row_id, json.loads(was))
-        if table == "photographs":
-            restored.append(row_id)
-    db.execute("DROP TABLE temp.kept")
+    part = f"FROM run_steps WHERE run_id = ? AND id >= ? AND NOT ({_ADDED_ROOT})"
+    for number, first in enumerate(_turns_backwards(db, run)):
+        if number:
+            store.make_way()
+        if seen != (seen := db.execute("PRAGMA data_version").fetchone()[0]):  # an editor wrote
+            db.execute(f"INSERT OR IGNORE INTO temp.kept {worked_on}")
+        db.execute("PRAGMA defer_foreign_keys = ON")
+        steps = db.execute(
+            f"SELECT kind, table_name, row_id, was {part} ORDER BY id DESC", (run, first)
+        ).fetchall()
+        for kind, table, row_id, was in steps:
+            if table in tables and kind == "insert":
+                _remove(db, table, row_id)
+            elif table in tables:
+                _restore(db, kind, table, row_id, json.loads(was))
+        db.execute(f"DELETE {part}", (run, first))
+        db.execute("UPDATE catalogues SET applied = NULL")
+        # An earlier run's rows may be of a photograph that has since been joined with another.
+        for table in {"places", "conflicts"} & {step[1] for step in steps if step[0] != "insert"}:
+            db.execute(
+                f"DELETE FROM {table} WHERE photograph_id NOT IN (SELECT id FROM photographs)"
+            )
+        yield [step[2] for step in steps if step[:2] == ("delete", "photographs")]
+
+
+def close_run(db: sqlite3.Connection, run: int) -> None:
+    """Forget a run that was taken back. No photograph names a root that it added any more."""
+    roots = db.execute(f"SELECT row_id FROM run_steps WHERE run_id = ? AND {_ADDED_ROOT}", (run,))
+    for (root,) in roots.fetchall():
+        _remove(db, "roots", root)
     db.execute("DELETE FROM runs WHERE id = ?", (run,))
-    db.execute("UPDATE catalogues SET applied = NULL")
-    # An earlier run's rows may be of a photograph that has since been joined with another.
-    for table in ("places", "conflicts"):
-        db.execute(f"DELETE FROM {table} WHERE photograph_id NOT IN (SELECT id FROM photographs)")
-    return restored
+
+
+def _turns_backwards(db: sqlite3.Connection, run: int) -> list[int]:
+    """The first step of each. The archive is sure to be sound only where the run committed."""
+    commits = db.execute(
+        "SELECT id FROM (SELECT id, turn != lag(turn) OVER (ORDER BY id) AS is_first "
+        "FROM run_steps WHERE run_id = ?) WHERE is_first ORDER BY id",
+        (run,),
+    )
+    (start,) = db.execute("SELECT min(id) FROM run_steps WHERE run_id = ?", (run,)).fetchone()
+    firsts = [start]
+    for (step,) in commits:
+        if step - firsts[-1] >= _STEPS_A_TURN:
+            firsts.append(step)
+    return firsts[::-1]
+
+
+def _remove(db: sqlite3.Connection, table: str, row_id: int) -> None:
+    in_use = _IN_USE.get(table, "0")
+    db.execute(f"DELETE FROM {table} WHERE rowid = ? AND NOT ({in_use})", (row_id,))
 
 
 def _restore(
@@ -218,7 +262,7 @@ def _noting(db: sqlite3.Connection, run: int, table: str, kind: str) -> str:
     when = f"WHEN ({old}) IS NOT ({new})" if kind == "update" else ""
     return (
         f"AFTER {kind} ON {table} {when} BEGIN INSERT INTO run_steps "
-        f"VALUES (NULL, {run}, '{kind}', '{table}', {row_id}, {was}); END"
+        f"VALUES (NULL, {run}, '{kind}', '{table}', {row_id}, {was}, turn()); END"
     )
 
 
@@ -241,6 +285,12 @@ def _expire(store: Store) -> None:
             "WHERE run_id = ? AND kind = 'delete' AND table_name = 'photographs'",
             (run.id,),
         ).fetchall()
-        store.db.execute("DELETE FROM runs WHERE id = ?", (run.id,))
+        with store.transaction() as db:
+            db.execute(f"UPDATE runs SET finished = {_EXPIRED} WHERE id = ?", (run.id,))
         for (digest,) in digests:
             previews.discard(store, digest)
+    expired = f"SELECT id FROM runs WHERE finished = {_EXPIRED}"
+    store.change_in_turns(
+        "DELETE FROM run_steps WHERE id IN chosen",
+        f"SELECT id FROM run_steps WHERE run_id IN ({expired})",
+    )

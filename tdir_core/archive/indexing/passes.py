@@ -71,9 +71,12 @@ def settings_differ(store: Store, job: Objects) -> bool:
 
 def keep_settings(store: Store, job: Objects) -> None:
     """Every photograph is then looked at again; its old objects serve until its turn."""
-    with store.transaction() as db:
+    with store.transaction():
+        store.change_in_turns(
+            "UPDATE photographs SET objects_sought = 0 WHERE id IN chosen",
+            "SELECT id FROM photographs WHERE objects_sought",
+        )
         store.set("objects", _settings(job))
-        db.execute("UPDATE photographs SET objects_sought = 0 WHERE objects_sought")
 
 
 def count_unsought(store: Store, root_id: int | None, options: IndexOptions) -> int:

@@ -1,7 +1,8 @@
 """Taking folders, catalogues and photographs out of an archive, and undoing the last run.
 
-Each is all or nothing, and returns what it changed, or with `dry_run` what it would. No file
-outside the archive is touched.
+Each returns what it changed, or with `dry_run` what it would. No file outside the archive is
+touched. A large change is written in turns: if it is cut short, each photograph is either whole or
+gone, and the change can be asked for again, or undone.
 """
 
 import os
@@ -11,13 +12,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from tdir_core.archive import previews, vector_index
-from tdir_core.archive.dating import refresh_estimates
+from tdir_core.archive.dating import finish_dating, mark_outdated
 from tdir_core.archive.indexing.catalogue import drop_listings, remembered
 from tdir_core.archive.indexing.changes import Change, Tally
 from tdir_core.archive.indexing.folders import within
 from tdir_core.archive.indexing.journal import (
     Rehearsal,
     added_in,
+    close_run,
     marking_stale,
     past_runs,
     recording,
@@ -35,6 +37,7 @@ from tdir_core.files import has_content
 
 _CHOSEN = "id IN (SELECT value FROM json_each(?))"
 _DECIDED = "EXISTS (SELECT 1 FROM decisions WHERE photograph_id = p.id AND undone_at IS NULL)"
+_PLACELESS = "NOT EXISTS (SELECT 1 FROM places WHERE photograph_id = p.id)"
 _LISTED = "id IN (SELECT photograph_id FROM lists)"
 _WORKED_ON = f"""restricted = 1 OR {_DECIDED} OR {_LISTED}
     OR id IN (SELECT photograph_id FROM lines WHERE corrected_by != '')
@@ -56,21 +59,22 @@ def remove_photographs(
     files = store.db.execute(f"SELECT file FROM photographs WHERE {_CHOSEN}", (id_list(ids[:1]),))
     what = files.fetchone()[0] if len(ids) == 1 else f"{len(ids):,} photographs"
     files.close()
-    ids += [each.back_id for each in read_photographs(store, ids) if each.back_id]
-    with _removing(store, f"Removing {what}", dry_run) as (db, tally):
-        db.execute(
-            "INSERT OR IGNORE INTO removed (digest, size) "
-            f"SELECT digest, size FROM photographs WHERE {_CHOSEN}",
-            (id_list(ids),),
-        )
-        _delete(db, tally, _CHOSEN, id_list(ids))
+    with _removing(store, f"Removing {what}", dry_run) as (changing, tally):
+        for some in changing.in_turns(ids):
+            backs = [each.back_id for each in read_photographs(store, some) if each.back_id]
+            changing.db.execute(
+                "INSERT OR IGNORE INTO removed (digest, size) "
+                f"SELECT digest, size FROM photographs WHERE {_CHOSEN}",
+                (id_list([*some, *backs]),),
+            )
+            _delete(changing.db, tally, [*some, *backs])
     return tally.changes()
 
 
 def readmit(store: Store) -> None:
     """Let the next run add the removed photographs again, as new ones."""
-    with _removing(store, "Letting removed photographs in again", False) as (db, _):
-        db.execute("DELETE FROM removed")
+    with _removing(store, "Letting removed photographs in again", False) as (store, _):
+        store.change_in_turns("DELETE FROM removed WHERE id IN chosen", "SELECT id FROM removed")
 
 
 def remove_catalogue(store: Store, catalogue_id: int, *, dry_run: bool = False) -> list[Change]:
@@ -78,12 +82,9 @@ def remove_catalogue(store: Store, catalogue_id: int, *, dry_run: bool = False) 
     catalogue = next((each for each in remembered(store.db) if each.id == catalogue_id), None)
     if catalogue is None:
         raise NotFound("That catalogue is no longer in the archive.")
-    with _removing(store, f"Removing {catalogue.location or 'old records'}", dry_run) as (
-        db,
-        tally,
-    ):
-        _delete_catalogue(db, catalogue_id)
-        _delete_placeless(db, tally)
+    what = f"Removing {catalogue.location or 'old records'}"
+    with _removing(store, what, dry_run) as (store, tally):
+        _delete_catalogue(store, tally, catalogue_id)
     return tally.changes()
 
 
@@ -97,15 +98,15 @@ def remove_folder(store: Store, folder_id: int, *, dry_run: bool = False) -> lis
         raise NotFound("That folder is no longer in the archive.")
     root, prefix, path = folder
     what = f"Removing {os.path.normpath(os.path.join(path, prefix))}"
-    with _removing(store, what, dry_run) as (db, tally):
-        places = f"places WHERE root_id = ?1 AND {within('file', '?2')}"
+    with _removing(store, what, dry_run) as (store, tally):
+        db = store.db
+        places = f"SELECT id FROM places WHERE root_id = ?1 AND {within('file', '?2')}"
         folders = f"folders WHERE root_id = ?1 AND {within('prefix', '?2')}"
         theirs = f"SELECT id FROM catalogues WHERE folder_id IN (SELECT id FROM {folders})"
-        drop_listings(db, f"place_id IN (SELECT id FROM {places})", root, prefix)
-        for (catalogue,) in db.execute(theirs, (root, prefix)).fetchall():
-            _delete_catalogue(db, catalogue)
-        db.execute(f"DELETE FROM {places}", (root, prefix))
-        _delete_placeless(db, tally)
+        _delete_places(store, tally, _ids(store, places, root, prefix))
+        for catalogue in _ids(store, theirs, root, prefix):
+            _delete_catalogue(store, tally, catalogue)
+        settle(store, tally)  # until then, a photograph that stays may name this root
         db.execute(f"DELETE FROM {folders} AND (prefix != ?2 OR prefix = '')", (root, prefix))
         db.execute("UPDATE folders SET left_out = 1 WHERE id = ?", (folder_id,))
         if not prefix:
@@ -121,12 +122,13 @@ def remove_missing(
     A folder that is missing altogether is more likely unmounted than deleted, and is refused
     without `whole_folders`.
     """
-    with _removing(store, "Removing missing photographs", dry_run) as (db, tally):
-        rows = db.execute(
-            "SELECT p.id, root_id, r.path AS root, file, digest "
-            "FROM photographs p LEFT JOIN roots r ON r.id = root_id WHERE missing ORDER BY file"
-        ).fetchall()
-        gone = [row for row in rows if not _is_back(db, row)]
+    rows = store.db.execute(
+        "SELECT p.id, root_id, r.path AS root, file, digest "
+        "FROM photographs p LEFT JOIN roots r ON r.id = root_id WHERE missing ORDER BY file"
+    ).fetchall()
+    gone = [row for row in rows if not _is_back(store.db, row)]
+    with _removing(store, "Removing missing photographs", dry_run) as (changing, tally):
+        db = changing.db
         for root_id, root in {(row["root_id"], row["root"]) for row in gone if row["root"]}:
             (total,) = db.execute(
                 "SELECT count(DISTINCT photograph_id) FROM places WHERE root_id = ?", (root_id,)
@@ -137,7 +139,8 @@ def remove_missing(
                     f"No photograph is left in {root}. If it is on a drive, mount that. "
                     "If they are gone for good, add --whole-folders. Nothing was removed."
                 )
-        _delete(db, tally, _CHOSEN, id_list(row["id"] for row in gone))
+        for some in changing.in_turns([row["id"] for row in gone]):
+            _delete(db, tally, some, "missing")
     for row in gone:
         previews.discard(store, row["digest"])
     return [row["file"] for row in gone]
@@ -155,23 +158,28 @@ def undo_last(store: Store, run_id: int | None = None, *, dry_run: bool = False)
         if run_id not in (None, last.id):
             raise NotFound("That is no longer the last change. Nothing was undone.")
         tally = Tally(against_decisions=False)
-        with marking_stale(store.db), store.transaction() as db:
-            (head,) = db.execute("SELECT head FROM runs WHERE id = ?", (last.id,)).fetchone()
-            added = db.execute(
-                f"SELECT id, file, digest, {_WORKED_ON} AS worked_on "
-                f"FROM photographs p WHERE {_CHOSEN}",
-                (id_list(added_in(db, last.id)),),
-            ).fetchall()
-            for row in added:
-                tally.add("photographs_stay" if row["worked_on"] else "photographs_go", row["file"])
-            restored = take_back(store, last.id, [row["id"] for row in added if row["worked_on"]])
-            back = f"SELECT file FROM photographs WHERE {_CHOSEN}"
-            for (file,) in db.execute(back, (id_list(restored),)):
-                tally.add("photographs_return", file)
+        db = store.db
+        (head,) = db.execute("SELECT head FROM runs WHERE id = ?", (last.id,)).fetchone()
+        named = f"SELECT id, file, digest FROM photographs WHERE {_CHOSEN}"
+        added = db.execute(named, (id_list(added_in(db, last.id)),)).fetchall()
+        first = added[0]["id"] if added else "NULL"
+        worked_on = f"SELECT id FROM photographs p WHERE id >= {first} AND ({_WORKED_ON})"
+        any_restored = False
+        with marking_stale(db), store.transaction():
+            for restored in take_back(store, last.id, worked_on):
+                for row in db.execute(named, (id_list(restored),)):
+                    tally.add("photographs_return", row["file"])
+                if restored and not dry_run:
+                    any_restored = True
+                    mark_outdated(store, restored)  # the head may be another by now
             settle(store, tally)
-            if restored and not dry_run:
+            close_run(db, last.id)
+            if any_restored:
                 join_identical(db)
-                refresh_estimates(store, restored)  # the head may be another by now
+                finish_dating(store)
+        stay = {row["id"] for row in db.execute(named, (id_list(row["id"] for row in added),))}
+        for row in added:
+            tally.add("photographs_stay" if row["id"] in stay else "photographs_go", row["file"])
         if not dry_run:
             for row in added:
                 previews.discard(store, row["digest"])
@@ -187,6 +195,7 @@ def _changing(store: Store, dry_run: bool) -> Iterator[Store]:
         with Rehearsal(store.folder) as rehearsal:
             yield rehearsal
         return
+    store.check_writable()
     with index_lock(store.folder):
         yield store
         pair_scans(store)
@@ -199,34 +208,45 @@ def _changing(store: Store, dry_run: bool) -> Iterator[Store]:
 
 
 @contextmanager
-def _removing(store: Store, what: str, dry_run: bool) -> Iterator[tuple[sqlite3.Connection, Tally]]:
+def _removing(store: Store, what: str, dry_run: bool) -> Iterator[tuple[Store, Tally]]:
+    """The store to change, inside a transaction."""
     tally = Tally()
     with _changing(store, dry_run) as store:
-        with store.transaction() as db:
-            give_sources(db)
+        give_sources(store)
         with recording(store, what, removing=True), store.transaction():
-            db.execute("PRAGMA defer_foreign_keys = ON")  # until the main places are chosen anew
-            yield db, tally
+            yield store, tally
             settle(store, tally)
 
 
-def _delete_catalogue(db: sqlite3.Connection, catalogue_id: int) -> None:
-    fetched = db.execute(
+def _ids(store: Store, query: str, *parameters: object) -> list[int]:
+    return [row[0] for row in store.db.execute(query, parameters)]
+
+
+def _delete_catalogue(store: Store, tally: Tally, catalogue_id: int) -> None:
+    fetched = (
         "SELECT l.id FROM places l JOIN listings ON place_id = l.id WHERE address IS NOT NULL "
-        "GROUP BY l.id HAVING count(*) = 1 AND min(catalogue_id) = ?",
-        (catalogue_id,),
-    ).fetchall()
-    drop_listings(db, "catalogue_id = ?", catalogue_id)
-    db.execute(f"DELETE FROM places WHERE {_CHOSEN}", (id_list(row[0] for row in fetched),))
-    db.execute("DELETE FROM catalogues WHERE id = ?", (catalogue_id,))
+        "GROUP BY l.id HAVING count(*) = 1 AND min(catalogue_id) = ?"
+    )
+    _delete_places(store, tally, _ids(store, fetched, catalogue_id))
+    listings = _ids(store, "SELECT id FROM listings WHERE catalogue_id = ?", catalogue_id)
+    for some in store.in_turns(listings):
+        drop_listings(store.db, _CHOSEN, id_list(some))
+        # Should this be cut short, indexing must not take the catalogue for read.
+        store.db.execute("UPDATE catalogues SET applied = NULL WHERE id = ?", (catalogue_id,))
+    store.db.execute("DELETE FROM catalogues WHERE id = ?", (catalogue_id,))
 
 
-def _delete_placeless(db: sqlite3.Connection, tally: Tally) -> None:
-    _delete(db, tally, "NOT EXISTS (SELECT 1 FROM places WHERE photograph_id = p.id)")
+def _delete_places(store: Store, tally: Tally, place_ids: list[int]) -> None:
+    """With the photographs that have no other."""
+    for some in map(id_list, store.in_turns(place_ids)):
+        owners = _ids(store, f"SELECT photograph_id FROM places WHERE {_CHOSEN}", some)
+        drop_listings(store.db, f"place_{_CHOSEN}", some)
+        store.db.execute(f"DELETE FROM places WHERE {_CHOSEN}", (some,))
+        _delete(store.db, tally, owners, _PLACELESS)
 
 
-def _delete(db: sqlite3.Connection, tally: Tally, condition: str, *parameters: str) -> None:
-    chosen = f"FROM photographs AS p WHERE {condition}"
+def _delete(db: sqlite3.Connection, tally: Tally, ids: Iterable[int], only: str = "1") -> None:
+    chosen, parameters = f"FROM photographs AS p WHERE {_CHOSEN} AND {only}", (id_list(ids),)
     for file, decided, listed in db.execute(
         f"SELECT file, {_DECIDED}, {_LISTED} {chosen}", parameters
     ):

@@ -6,7 +6,7 @@ needs no mending: the next one carries on.
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock, Timeout
 
 from tdir_core.archive import restriction, vector_index
-from tdir_core.archive.dating import refresh_estimates
+from tdir_core.archive.dating import finish_dating, refresh_estimates
 from tdir_core.archive.indexing.catalogue import (
     Cataloguer,
     differing_rows,
@@ -37,13 +37,13 @@ from tdir_core.archive.indexing.passes import (
 )
 from tdir_core.archive.indexing.records import describe
 from tdir_core.archive.indexing.request import Request, check_encoder, resolve_request
-from tdir_core.archive.indexing.scan import KNOWN, Fate, Found, Survey, pages
+from tdir_core.archive.indexing.scan import KNOWN, Fate, Found, Survey
 from tdir_core.archive.indexing.text_pass import pair_backs, read_writing
 from tdir_core.archive.indexing.upgrade import give_sources
 from tdir_core.archive.indexing.working_copies import WorkingCopies
 from tdir_core.archive.indexing.writing import Written, write_recognised
 from tdir_core.archive.learning import learn_after_indexing
-from tdir_core.archive.store import ArchiveError, Store
+from tdir_core.archive.store import ArchiveError, Store, cannot_write, database_trouble
 from tdir_core.progress import Progress, silent
 from tdir_core.sources.folders import Skipped
 from tdir_core.vision.encoder import DEFAULT_ENCODER, load_encoder
@@ -68,7 +68,7 @@ def index_lock(folder: Path) -> Iterator[None]:
             "searching works meanwhile."
         ) from None
     except OSError as error:
-        raise ArchiveError(f"Cannot write to {folder}: {error.strerror}.") from error
+        raise cannot_write(folder, error.strerror) from error
     try:
         yield
     finally:
@@ -91,8 +91,7 @@ class Run:
         self._holding = False  # whether a new picture could be another scan of a restricted one
 
     def recording(self) -> AbstractContextManager[int]:
-        with self.store.transaction() as db:
-            give_sources(db)
+        give_sources(self.store)
         return recording(self.store, f"Adding {self.request.folder or self.options.catalogue}")
 
     def update(self) -> None:
@@ -110,13 +109,17 @@ class Run:
         for each in readable:
             if recognised or not each.is_applied:
                 each.read()  # one that cannot be read must change nothing
+        flipping = survey.lost_or_back()
         with store.transaction() as db:
-            if shifted := survey.mark_missing() + recognised + (not self.options.read_catalogues):
+            if shifted := len(flipping) + recognised + (not self.options.read_catalogues):
                 db.execute(
                     "UPDATE catalogues SET applied = NULL "
                     "WHERE folder_id IN (SELECT id FROM folders WHERE root_id = ?)",
                     (self.root_id,),
                 )
+            for some in store.in_turns(flipping):
+                flip = "UPDATE places SET missing = NOT missing WHERE id = ?"
+                db.executemany(flip, ((each,) for each in some))
         self._write_recognised(recognised)
         if self.options.fetch:
             rows = {address: row for each in readable for address, row in each.addresses.items()}
@@ -199,14 +202,24 @@ class Run:
 
 def settle(store: Store, tally: Tally, progress: Progress = silent) -> None:
     """Write the records of all photographs whose places or listings have changed."""
-    done, (total,) = 0, store.db.execute("SELECT count(*) FROM stale").fetchone()
-    for page in pages(store.db, "SELECT photograph_id AS id FROM stale", size=500):
+    stage = "Updating records"
+    if ids := [row[0] for row in store.db.execute("SELECT photograph_id FROM stale ORDER BY 1")]:
         with store.transaction() as db:
-            changed = [row["id"] for row in page if describe(db, row["id"], tally)]
-            if not isinstance(store, Rehearsal):
-                refresh_estimates(store, changed)
-        done += len(page)
-        progress("Updating records", done, total)
+            for some in store.in_turns(ids, stage, progress):
+                changed = [each for each in some if describe(db, each, tally)]
+                if not isinstance(store, Rehearsal):
+                    refresh_estimates(store, changed)
+        progress(stage, len(ids), len(ids))
+
+
+def finish_stopped_work(store: Store, progress: Progress = silent) -> None:
+    """Bring up to date the records and the estimates that a stopped or killed job left behind."""
+    if store.read_only:
+        return
+    if store.db.execute("SELECT 1 FROM stale").fetchone():
+        with suppress(ArchiveBusy), index_lock(store.folder):  # a job that still runs sees to them
+            settle(store, Tally(), progress)
+    finish_dating(store, progress)
 
 
 def index(
@@ -231,9 +244,9 @@ def index(
         ):
             check_encoder(store, options.encoder)
             return _perform(Run(store, request, progress))
-    except (OSError, sqlite3.OperationalError) as error:
-        if getattr(error, "sqlite_errorname", "") == "SQLITE_ERROR":  # wrong SQL is our bug
-            raise
+    except sqlite3.DatabaseError as error:
+        raise database_trouble(error, folder) from error
+    except OSError as error:
         raise ArchiveError(
             f"Indexing into {folder} had to stop: {error}. What was stored is safe; "
             "mend that and run the same command to carry on."
@@ -263,6 +276,7 @@ def _perform(run: Run) -> IndexReport:
             restriction.cover_other_scans(run.store)
             encode_photographs(run, runner)
         run.close_report(number)
+        finish_dating(run.store, run.progress)
         pair_backs(run)
         if restriction.restricted_photographs(run.store):  # this cannot wait for the slow passes
             restriction.seek_copies(run.store, run.progress)

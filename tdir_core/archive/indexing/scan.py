@@ -116,13 +116,14 @@ class Survey:
         )
         return [row[0] for row in rows]
 
-    def mark_missing(self) -> int:
-        """Flag the root's places that were not found, and unflag those that are back."""
-        return self._store.db.execute(
-            "UPDATE places SET missing = NOT missing WHERE root_id = ? "
+    def lost_or_back(self) -> list[int]:
+        """The root's places that were not found, and those that were missing and are back."""
+        rows = self._store.db.execute(
+            "SELECT id FROM places WHERE root_id = ? "
             "AND missing = (id IN (SELECT place_id FROM found WHERE place_id IS NOT NULL))",
             (self._root and self._root.id,),
-        ).rowcount
+        )
+        return [row[0] for row in rows]
 
     def _found(self, row: sqlite3.Row) -> Found:
         root = None if row["address"] else self._root

@@ -9,6 +9,7 @@ from tdir_core.archive.indexing.folders import FOLDER_OF_PLACE, folder_at
 from tdir_core.archive.indexing.journal import dependents
 from tdir_core.archive.indexing.records import Listing, describe, embedded_in, make_record
 from tdir_core.archive.indexing.scan import pages
+from tdir_core.archive.store import Store
 from tdir_core.sources.catalogues import Row
 from tdir_core.sources.dates import YearRange
 
@@ -48,13 +49,17 @@ def from_format_1(db: sqlite3.Connection) -> None:
     join_identical(db)
 
 
-def give_sources(db: sqlite3.Connection) -> None:
+def give_sources(store: Store) -> None:
     """Their records are put down to a catalogue that is gone, so that they stay as they are."""
-    placeless = (
-        "(SELECT *, NULL AS modified_ns, NULL AS embedded, NULL AS former_file FROM photographs "
-        "WHERE NOT EXISTS (SELECT 1 FROM places WHERE photograph_id = photographs.id))"
-    )
-    _give_places(db, placeless, {}, {})
+    placeless = store.db.execute(
+        "SELECT id FROM photographs p "
+        "WHERE NOT EXISTS (SELECT 1 FROM places WHERE photograph_id = p.id)"
+    ).fetchall()
+    bare = "SELECT *, NULL AS modified_ns, NULL AS embedded, NULL AS former_file FROM photographs"
+    catalogues: dict[int | None, int] = {}
+    with store.transaction() as db:
+        for some in store.in_turns([row[0] for row in placeless]):
+            _give_places(db, f"({bare} WHERE id IN ({', '.join(map(str, some))}))", catalogues, {})
 
 
 def join_identical(db: sqlite3.Connection) -> None:

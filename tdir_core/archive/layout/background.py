@@ -56,7 +56,7 @@ class MapCache:
         store = self._store
         with self._lock:
             if self._due[0] != (revision := store.revision()):
-                self._due = revision, layout_is_due(store)
+                self._due = revision, not store.read_only and layout_is_due(store)
             due = self._due[1]
             if due and not self._job.active and time.monotonic() >= self._rested_at:
                 self._job = Job(step=Step("Reading the archive"))

@@ -7,6 +7,7 @@ any other, and one whose catalogue date is at odds with its look stands out by i
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -220,9 +221,14 @@ def _draw(
         return
     anchors = Anchors(vectors, project(vectors))
     rest = _place(store, np.setdiff1d(ids, sample), anchors, progress)
+    replace_layout(store, [np.column_stack([sample, anchors.places]), *rest], drawn)
+
+
+def replace_layout(store: Store, batches: list[Floats], drawn: dict[str, Any]) -> None:
+    """In one turn: half of one map and half of another would be no map."""
     with store.transaction() as db:
         db.execute("DELETE FROM layout")
-        _write(store, [np.column_stack([sample, anchors.places]), *rest])
+        _write(store, batches)
         store.set("layout", drawn)
 
 

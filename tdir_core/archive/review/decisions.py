@@ -30,6 +30,7 @@ from tdir_core.model.ranges import Estimate, summarise
 from tdir_core.sources.dates import UnreadableDate, YearRange, read_date, to_edtf
 
 Kind = Literal["accepted", "rejected", "typed", "confirmed"]
+Signature = tuple[int, str, str, str]  # the batch, name, time and reason that an act's rows share
 
 MAX_TEXT = 500
 _UNDATED = YearRange(None, None)
@@ -71,6 +72,11 @@ class Decided:
     photograph_ids: tuple[int, ...]
     passed_over: tuple[int, ...]  # those to which the decision could not apply
 
+    @classmethod
+    def of(cls, act: Signature, asked: list[int], decided: list[int]) -> "Decided":
+        done = set(decided)
+        return cls(act[0], tuple(decided), tuple(each for each in asked if each not in done))
+
 
 def decide(
     store: Store,
@@ -92,42 +98,66 @@ def decide(
     if date_text and kind != "typed":
         raise TdirError(f"A date goes with a decision of the kind “typed”, not “{kind}”.")
     typed = read_typed_date(date_text) if kind == "typed" else _UNDATED
-    with store.transaction() as db:
-        ids = as_fronts(store, photograph_ids)
-        proposals = read_proposals(store, ids)
-        if len(ids) > 1 and any(each.head == head for each in proposals.values()):
+    ids = as_fronts(store, photograph_ids)
+    decided: list[int] = []
+    scans: list[int] = []
+    with store.transaction():
+        if len(ids) > 1 and _proposed_any(store, head, ids):
             head = None  # in a large archive, a typed date moves only some of the estimates
-        dates: dict[int, tuple[str, YearRange]] = {}
-        for photograph in read_photographs(store, ids):
-            if kind == "typed":
-                dates[photograph.id] = (date_text, typed)
-            elif found := _date_decided(kind, photograph, proposals.get(photograph.id), head):
-                dates[photograph.id] = found
-        if not dates:
+        for some in store.in_turns(ids):
+            proposals = read_proposals(store, some)
+            dates: dict[int, tuple[str, YearRange]] = {}
+            for photograph in read_photographs(store, some):
+                if kind == "typed":
+                    dates[photograph.id] = (date_text, typed)
+                elif found := _date_decided(kind, photograph, proposals.get(photograph.id), head):
+                    dates[photograph.id] = found
+            if not decided:  # another act may have taken the number between two turns
+                act = begin_act(store, by, reason)
+            decided += dates
+            scans += _log_decisions(store, act, kind, dates, proposals)
+        if not decided:
             raise TdirError(f"Nothing was changed: {_NOTHING_TO_DECIDE[kind]}.")
-
-        batch, *signature = begin_act(store, by, reason)
-        fronts = {**_backs_of(store, dates), **{each: each for each in dates}}
-        rows = []
-        for scan, front in fronts.items():
-            text, years = dates[front]
-            proposal = astuple(proposals[front]) if front in proposals else (None,) * 4
-            rows.append((batch, scan, kind, text, *astuple(years), *signature, *proposal))
-        db.executemany(
-            "INSERT INTO decisions (batch, photograph_id, kind, date_text, year_from, year_to, "
-            "approximate, made_by, made_at, reason, proposed_year, proposed_low, proposed_high, "
-            "proposed_by) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            rows,
-        )
-        if kind == "typed":  # it may set a bound, as "after 1945" does, or replace one
-            refresh_estimates(store, fronts)
     if kind == "typed":
-        learn_from_typed(store, fronts)
-    return Decided(batch, tuple(dates), tuple(each for each in ids if each not in dates))
+        learn_from_typed(store, scans)
+    return Decided.of(act, ids, decided)
 
 
-def begin_act(store: Store, by: str, reason: str = "") -> tuple[int, str, str, str]:
-    """The batch, name, time and reason that the rows of one act share. Call it in a transaction."""
+def _proposed_any(store: Store, head: str | None, photograph_ids: list[int]) -> bool:
+    chosen = "head = ? AND photograph_id IN (SELECT value FROM json_each(?))"
+    found = store.db.execute(
+        f"SELECT 1 FROM estimates WHERE {chosen}", (head, id_list(photograph_ids))
+    )
+    return bool(found.fetchone())
+
+
+def _log_decisions(
+    store: Store,
+    act: Signature,
+    kind: Kind,
+    dates: dict[int, tuple[str, YearRange]],
+    proposals: dict[int, Proposal],
+) -> list[int]:
+    """Returns the scans concerned: these photographs and their backs."""
+    fronts = {**_backs_of(store, dates), **{each: each for each in dates}}
+    rows = []
+    for scan, front in fronts.items():
+        text, years = dates[front]
+        proposal = astuple(proposals[front]) if front in proposals else (None,) * 4
+        rows.append((*act, scan, kind, text, *astuple(years), *proposal))
+    store.db.executemany(
+        "INSERT INTO decisions (batch, made_by, made_at, reason, photograph_id, kind, date_text, "
+        "year_from, year_to, approximate, proposed_year, proposed_low, proposed_high, proposed_by) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        rows,
+    )
+    if kind == "typed":  # it may set a bound, as "after 1945" does, or replace one
+        refresh_estimates(store, fronts)
+    return list(fronts)
+
+
+def begin_act(store: Store, by: str, reason: str = "") -> Signature:
+    """Call it in the transaction that writes the act's first rows."""
     by, reason = _line(by, "name"), _line(reason, "reason")
     if not by:
         raise TdirError("Give your name: it is stored with each decision.")
@@ -150,14 +180,15 @@ def undo(store: Store, batch: int, photograph_id: int | None = None) -> list[int
             rows = [row for row in rows if row["photograph_id"] in scans]
         if not rows:
             raise NotFound("There is no such decision, or it has been undone already.")
-        ids = [row["photograph_id"] for row in rows]
-        db.execute(
-            "UPDATE decisions SET undone_at = ? WHERE batch = ? "
-            "AND photograph_id IN (SELECT value FROM json_each(?))",
-            (_now(), batch, id_list(ids)),
-        )
-        if rows[0]["kind"] == "typed":
-            refresh_estimates(store, ids)
+        ids, now = [row["photograph_id"] for row in rows], _now()
+        for some in store.in_turns(ids):
+            db.execute(
+                "UPDATE decisions SET undone_at = ? WHERE batch = ? "
+                "AND photograph_id IN (SELECT value FROM json_each(?))",
+                (now, batch, id_list(some)),
+            )
+            if rows[0]["kind"] == "typed":
+                refresh_estimates(store, some)
     if rows[0]["kind"] == "typed":
         learn_from_typed(store, ids)
     return ids

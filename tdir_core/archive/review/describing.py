@@ -51,22 +51,26 @@ def describe(
         raise TdirError(f"“{unknown[0]}” cannot be edited. These can: {', '.join(DESCRIPTIVE)}.")
     texts = {name: _tidy(name, text) for name, text in texts.items()}
     added = split_keywords(_tidy("keywords", add_keywords))
+    ids, columns = as_fronts(store, photograph_ids), columns_of(store)
+    described: list[int] = []
     with store.transaction() as db:
-        ids, columns = as_fronts(store, photograph_ids), columns_of(store)
-        edits = {
-            photograph.id: changed
-            for photograph in read_photographs(store, ids)
-            if (changed := _edits(photograph, texts, added, columns))
-        }
-        if not edits:
-            raise TdirError("Nothing was changed: that is how they are described already.")
-        act = begin_act(store, by)
-        db.executemany(
-            "INSERT INTO decisions (batch, made_by, made_at, reason, photograph_id, kind, edits) "
-            "VALUES (?, ?, ?, ?, ?, 'described', ?)",
-            [(*act, each, json.dumps(new, ensure_ascii=False)) for each, new in edits.items()],
-        )
-    return Decided(act[0], tuple(edits), tuple(each for each in ids if each not in edits))
+        for some in store.in_turns(ids):
+            edits = {
+                photograph.id: json.dumps(changed, ensure_ascii=False)
+                for photograph in read_photographs(store, some)
+                if (changed := _edits(photograph, texts, added, columns))
+            }
+            if not described:  # another act may have taken the number between two turns
+                act = begin_act(store, by)
+            described += edits
+            db.executemany(
+                "INSERT INTO decisions (batch, made_by, made_at, reason, photograph_id, kind, "
+                "edits) VALUES (?, ?, ?, ?, ?, 'described', ?)",
+                [(*act, *each) for each in edits.items()],
+            )
+    if not described:
+        raise TdirError("Nothing was changed: that is how they are described already.")
+    return Decided.of(act, ids, described)
 
 
 def suggest_description(store: Store, photograph_ids: Iterable[int]) -> Suggestions:

@@ -30,6 +30,10 @@ _COULD_BE_A_BACK = 0.6  # of bare paper: a back may be stained, or covered in st
 
 Side = tuple[str | None, bool]  # a record's item, and whether it is a back
 
+_PAIRS_A_TURN = 2000  # each turn reads all pairs, so there must not be many turns
+_ADD_PAIR = "INSERT INTO pairs (back_id, front_id, basis) VALUES (?, ?, ?)"
+_DROP_PAIR = "DELETE FROM pairs WHERE (back_id, front_id, basis) = (?, ?, ?)"
+
 
 @dataclass(frozen=True)
 class Scan:
@@ -75,15 +79,16 @@ def pair_scans(store: Store) -> None:
     scans = [Scan.of(*row) for row in rows]
     wanted = {(*each, "name") for each in _by_name(scans)}
     wanted |= {(*each, "looks") for each in _by_looks(scans)}
+    stored = "SELECT back_id, front_id, basis FROM pairs WHERE basis != 'archivist'"
+    present = {tuple(row) for row in store.db.execute(stored)}
+    # A back's old pair goes just before its new one comes.
+    changes = sorted(present ^ wanted, key=lambda pair: (pair[0], pair in wanted))
     with store.transaction() as db:
-        stored = db.execute("SELECT back_id, front_id, basis FROM pairs WHERE basis != 'archivist'")
-        present = {tuple(row) for row in stored}
-        db.executemany(
-            "DELETE FROM pairs WHERE (back_id, front_id, basis) = (?, ?, ?)", present - wanted
-        )
-        db.executemany(
-            "INSERT INTO pairs (back_id, front_id, basis) VALUES (?, ?, ?)", wanted - present
-        )
+        for done, change in enumerate(changes):
+            if done and not done % _PAIRS_A_TURN:
+                _write_sides(store)
+                store.make_way()
+            db.execute(_ADD_PAIR if change in wanted else _DROP_PAIR, change)
         _write_sides(store)
 
 

@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 import pytest
 
 from tdir_core import Archive
+from tdir_core.archive import store
+from tdir_core.archive.indexing import journal
 from tdir_core.archive.indexing.journal import RUNS_KEPT
 from tdir_core.files import digest_of
 from tests.scans import put, scan
@@ -190,7 +192,10 @@ class Day:
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_nothing_is_lost_that_was_not_announced(seed, run, archive, tmp_path):
+def test_nothing_is_lost_that_was_not_announced(seed, run, archive, tmp_path, monkeypatch):
+    if seed % 2:  # a commit after each photograph, as a large change has after hundreds
+        monkeypatch.setattr(store, "TURN", 1)
+        monkeypatch.setattr(journal, "_STEPS_A_TURN", 1)
     day = Day(seed, run, archive, tmp_path)
     day.do(day.add_a_box)
     acts = [
