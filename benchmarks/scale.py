@@ -1,6 +1,6 @@
 """Search at 100,000 and a million synthetic entries, beside an exact FAISS scan.
 
-    python -m benchmarks.scale [--source ARCHIVE] [--keep FOLDER] [--entries N ...]
+    python -m benchmarks.scale [--source ARCHIVE] [--keep FOLDER] [--entries N ...] [--only-opening]
 
 Each step runs in a process of its own, so that its peak memory is its own. A million entries take
 4 GB of disk, and the exact scan 3 GB of memory. With --keep, a second run only measures.
@@ -32,6 +32,7 @@ from tdir_core.archive.photographs import read_objects
 from tdir_core.archive.search import scoring
 from tdir_core.archive.store import Store
 from tdir_core.archive.tables import Vectors, read_curves
+from tdir_core.archive.vector_index import files, stored_tables
 from tdir_core.model import scoring as subjects
 from tdir_core.model.text_dater import encode_cached
 from tdir_core.vision.encoder import load_encoder
@@ -135,11 +136,34 @@ def exact_rankings(folder: Path) -> list[list[int]]:
     return [ranked.photograph_ids.tolist() for ranked in best.values()]
 
 
-def search(folder: Path, truth: list[list[int]]) -> dict[str, Any]:
+def first_search(folder: Path, stored: bool) -> tuple[float, float]:
+    """Seconds and peak GB. Unless `stored`, the tables are read and every file is checked first."""
+    if not stored:
+        patch.object(stored_tables, "_load", return_value=None).start()
+        patch.object(stored_tables, "_is_due", return_value=False).start()
+        patch.object(files, "_is_unchanged", return_value=False).start()
     started = time.perf_counter()
+    archive = Archive.open(folder)
+    assert archive.search(archive.categories[0], year=1950).matches
+    return time.perf_counter() - started, peak()
+
+
+def openings(folders: list[Path]) -> None:
+    """The sizes take turns, each time in a new process, with the files in the system's cache."""
+    print(
+        f"\n{'Opening and the first search':32}{'seconds':>9}{'peak GB':>9}{'times the first':>17}"
+    )
+    for stored, runs in ((True, 7), (False, 1)):
+        timed = [[apart(first_search, each, stored) for each in folders] for _ in range(runs)]
+        medians = np.median(timed, axis=0)
+        for folder, (seconds, memory) in zip(folders, medians, strict=True):
+            name = folder.name + ", none stored" * (not stored)
+            print(f"{name:32}{seconds:9.2f}{memory:9.2f}{seconds / medians[0, 0]:17.1f}")
+
+
+def search(folder: Path, truth: list[list[int]]) -> dict[str, Any]:
     archive = opened(folder)
     archive.search(archive.categories[0], year=1950)
-    opening = time.perf_counter() - started
     asked = queries(archive)
 
     def run(number: int) -> tuple[str, float, float]:
@@ -156,7 +180,7 @@ def search(folder: Path, truth: list[list[int]]) -> dict[str, Any]:
         runs.append(("just after a commit", *run(number)[1:]))
     archive.holdings.index.category_scores = None  # as they are between a new head and `update`
     runs += [("just after a new head", *run(number)[1:]) for number in composed]
-    return {"opening": opening, "peak GB": peak(), "runs": runs}
+    return {"peak GB": peak(), "runs": runs}
 
 
 def exact_scan(folder: Path) -> list[float]:
@@ -194,13 +218,18 @@ def remembered(file: Path, step: Callable[..., Any], *arguments: Any) -> Any:
     return json.loads(file.read_text())
 
 
-def prepare(source: Path | None, folder: Path, entries: int) -> tuple[Any, Any]:
+def prepare(source: Path | None, folder: Path, entries: int) -> Any:
     apart(generate, source, folder, entries)
     built = remembered(folder / "built.json", build, folder)
+    apart(build, folder)  # one that was kept may be an earlier TDIR's
+    return built
+
+
+def truth_of(folder: Path) -> Any:
     formula = [inspect.getsource(each) for each in (scoring, subjects, queries)]
     with Store(folder) as store:
         key = hashlib.sha256(repr([active_head(store).name, formula, WORDS]).encode()).hexdigest()
-    return built, remembered(folder / f"exact-{key[:12]}.json", exact_rankings, folder)
+    return remembered(folder / f"exact-{key[:12]}.json", exact_rankings, folder)
 
 
 def report(
@@ -210,7 +239,7 @@ def report(
     baseline = np.percentile(scan, 95)
     print(f"\n{entries:,} synthetic entries")
     print("Building the index:", ", ".join(f"{value:.2f} {name}" for name, value in built.items()))
-    print(f"Open and first search: {found['opening']:.2f} s; peak {found['peak GB']:.2f} GB")
+    print(f"Memory after all searches: {found['peak GB']:.2f} GB")
     print(f"Exact FAISS scan: median {np.median(scan):.0f} ms, p95 {baseline:.0f} ms")
     print(f"{'':24}median ms  p95 ms  scan/p95  recall@10")
     groups = {"COMPOSED": COMPOSED, "FILTERED": FILTERED, "NO PERIOD": ALONE}
@@ -228,14 +257,18 @@ def main() -> None:
     parser.add_argument("--source", type=Path, help="a real archive (default: the demo)")
     parser.add_argument("--keep", type=Path, help="a folder to keep the synthetic archives in")
     parser.add_argument("--entries", type=int, nargs="+", default=[100_000, 1_000_000])
+    parser.add_argument("--only-opening", action="store_true")
     options = parser.parse_args()
     slowest = []
     with tempfile.TemporaryDirectory() as scratch:
-        for entries in options.entries:
-            folder = (options.keep or Path(scratch)) / f"synthetic-{entries}"
-            built, truth = prepare(options.source, folder, entries)
-            found = apart(search, folder, truth)
-            slowest.append(report(entries, built, found, apart(exact_scan, folder)))
+        folders = {n: (options.keep or Path(scratch)) / f"synthetic-{n}" for n in options.entries}
+        built = {n: prepare(options.source, folder, n) for n, folder in folders.items()}
+        openings(list(folders.values()))
+        if options.only_opening:
+            return
+        for entries, folder in folders.items():
+            found = apart(search, folder, truth_of(folder))
+            slowest.append(report(entries, built[entries], found, apart(exact_scan, folder)))
     print(f"\nFrom the first size to the last, that p95 grew {slowest[-1] / slowest[0]:.2f} times.")
 
 

@@ -263,7 +263,7 @@ class Archive:
     @property
     def holdings(self) -> SearchCache:
         with self._renewing:
-            if not self._latest or self._latest[0].revision != self.store.revision():
+            if not self._latest or not self._latest[0].is_current():
                 self._latest[:] = [SearchCache(self.store, *self._latest)]
             return self._latest[0]
 
@@ -284,6 +284,15 @@ class Archive:
     @property
     def folder(self) -> Path:
         return self.store.folder
+
+    @property
+    def read_only(self) -> bool:
+        return self.store.read_only
+
+    @property
+    def warning(self) -> str:
+        """What an editor should know of the disk that it is on; empty for an ordinary one."""
+        return self.store.warning
 
     @property
     def is_demo(self) -> bool:

@@ -10,7 +10,7 @@ from tdir_core.archive.curves import unpack_curves
 from tdir_core.archive.store import Entries, Store, id_list
 from tdir_core.arrays import Floats, Ints, Mask
 from tdir_core.model.head import Head
-from tdir_core.model.periods import Calendar
+from tdir_core.model.periods import NEW_CALENDAR, Calendar
 
 WHOLE = -2  # the label of a whole photograph
 
@@ -216,8 +216,9 @@ def read_curves(store: Store, photograph_ids: Ints, calendar: Calendar) -> Float
 
 
 @cache
-def _cosines(years: int) -> Floats:
-    """[waves, Y], orthonormal."""
+def _cosines() -> Floats:
+    """[waves, Y], orthonormal. They are on one calendar, whichever the head has."""
+    years = len(NEW_CALENDAR.years)
     waves = np.cos(np.pi * np.outer(np.arange(_WAVES), np.arange(years) + 0.5) / years)
     return (waves / np.linalg.norm(waves, axis=1, keepdims=True)).astype(np.float32)
 
@@ -227,33 +228,26 @@ class CompressedCurves:
     """Curves are smooth, so a few cosines give their shape for a fifth of the memory and work."""
 
     weights: Floats  # [waves, highest photograph id + 1]
-    calendar: Calendar
 
     @classmethod
-    def empty(cls, calendar: Calendar) -> Self:
-        return cls(np.zeros((_WAVES, 0), np.float32), calendar)
+    def read(cls, store: Store) -> Self:
+        (last,) = store.db.execute("SELECT coalesce(max(id), 0) FROM photographs").fetchone()
+        return cls(np.zeros((_WAVES, 0), np.float32)).renewed(store, np.arange(last + 1))
 
     def renewed(self, store: Store, changed: Ints) -> Self:
-        if not len(changed):
-            return self
         changed = np.sort(changed)
         weights = np.pad(
             self.weights, [(0, 0), (0, max(0, changed[-1] + 1 - self.weights.shape[1]))]
         )
         for start in range(0, len(changed), _BATCH):
             ids = changed[start : start + _BATCH]
-            weights[:, ids] = self._waves @ read_curves(store, ids, self.calendar).T
-        return type(self)(weights, self.calendar)
+            weights[:, ids] = _cosines() @ read_curves(store, ids, NEW_CALENDAR).T
+        return type(self)(weights)
 
-    @property
-    def _waves(self) -> Floats:
-        return _cosines(len(self.calendar.years))
-
-    def when_scores(self, period: Floats, photograph_ids: Ints) -> Floats:
-        """Roughly `when_scores(period, read_curves(store, photograph_ids))`."""
-        fits = ((self._waves @ period.astype(np.float32)) @ self.weights).take(
-            photograph_ids, mode="clip"
-        )
+    def when_scores(self, period: Floats, calendar: Calendar, photograph_ids: Ints) -> Floats:
+        """Roughly `when_scores(period, read_curves(store, photograph_ids, calendar))`."""
+        waves = _cosines() @ NEW_CALENDAR.adopt(period[None], calendar)[0].astype(np.float32)
+        fits = (waves @ self.weights).take(photograph_ids, mode="clip")
         return np.log(np.maximum(fits, _LEAST_FIT))
 
 

@@ -1,5 +1,6 @@
 """Proposed dates and their evidence, the queues, and what archivists decide and describe."""
 
+from tdir_core.archive.chances import NEAR_YEARS, chance_of
 from tdir_core.archive.review.decisions import (
     MAX_TEXT,
     Act,
@@ -13,7 +14,7 @@ from tdir_core.archive.review.decisions import (
 )
 from tdir_core.archive.review.describing import MAX_DESCRIPTION, split_keywords
 from tdir_core.archive.review.evidence import Evidence
-from tdir_core.archive.review.queues import NEAR_YEARS, Queue, chance_of
+from tdir_core.archive.review.queues import Queue
 
 __all__ = [
     "MAX_DESCRIPTION",

@@ -3,54 +3,27 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, compress
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from tdir_core.archive.curves import unpack_curves
-from tdir_core.archive.dating import CIRCA_YEARS
+from tdir_core.archive.chances import NEAR_YEARS, widest_years
 from tdir_core.archive.likeness import copy_groups
-from tdir_core.archive.photographs import EVERYTHING, Photograph, Scope
+from tdir_core.archive.photographs import EVERYTHING, Scope
 from tdir_core.archive.review.decisions import Decision, history
 from tdir_core.archive.store import Store
+from tdir_core.archive.tables import PhotographTable
 from tdir_core.archive.text.lines import all_written_dates
 from tdir_core.archive.text.pairing import offered_pairs
-from tdir_core.arrays import Floats, Ints
-from tdir_core.model.periods import Calendar
+from tdir_core.arrays import Ints, Mask
 
 if TYPE_CHECKING:
     from tdir_core.archive.archive import Archive
 
 Queue = Literal["review", "rejected", "doubts"]
 
-_UNDATED = """
-    SELECT p.id FROM photographs p
-    JOIN dates d ON d.photograph_id = p.id
-    LEFT JOIN records r ON r.photograph_id = p.id
-    WHERE d.date_source = 'estimate' AND d.year IS NOT NULL AND {within} AND d.rejected = :rejected
-    ORDER BY d.year_to - d.year_from, p.file
-"""
-
-NEAR_YEARS = 5  # no model can tell a date from one this near
 UNLIKELY = 0.05
-
-# A date stands once an archivist has typed it, or confirmed it and it has not changed since.
-_DATED = """
-    SELECT p.id, s.year_from, s.year_to, s.approximate, {within},
-           s.date_source IS 'archivist' OR EXISTS (
-               SELECT 1 FROM decisions
-               WHERE photograph_id = p.id AND kind = 'confirmed' AND undone_at IS NULL
-                 AND year_from = s.year_from AND year_to = s.year_to
-           ),
-           coalesce(held_out_curve, curve)
-    FROM photographs p
-    JOIN stated_dates s ON s.photograph_id = p.id
-    JOIN estimates e ON e.photograph_id = p.id
-    LEFT JOIN records r ON r.photograph_id = p.id
-    WHERE s.year_from IS NOT NULL AND s.year_to IS NOT NULL AND is_back IS NOT 1
-"""
 
 _CONFLICTS = """
     SELECT photograph_id, r.date_text, batch FROM conflicts c JOIN records r USING (photograph_id)
@@ -72,16 +45,16 @@ def read_queue(archive: Archive, queue: Queue = "review", scope: Scope = EVERYTH
         archive._check_editor()
     if queue == "doubts":
         return [doubt.photograph_id for doubt in dates_to_doubt(archive, scope)]
-    within, parameters = scope.condition()
-    rows = archive.store.db.execute(
-        _UNDATED.format(within=within), {**parameters, "rejected": queue == "rejected"}
-    ).fetchall()
     facts = archive.facts
-    _, places = facts.find([row[0] for row in rows])
-    ids: list[int] = facts.ids[places[archive.visible(facts)[places]]].tolist()
-    written = all_written_dates(archive)
-    backs = offered_pairs(archive.store) if archive.public_fields is None else {}
-    return sorted(ids, key=lambda each: (each not in written, each not in backs))
+    proposed = facts.rejected if queue == "rejected" else ~np.isnan(facts.year)
+    waiting = proposed & ~facts.known & ~facts.accepted & archive.visible(facts)
+    _, rows = facts.find(_within(archive.store, scope))
+    rows = rows[waiting[rows]]
+    written = facts.among(all_written_dates(archive))
+    backs = facts.among(offered_pairs(archive.store) if archive.public_fields is None else ())
+    keys = (facts.year_to - facts.year_from, ~backs, ~written)
+    ids: list[int] = facts.ids[rows[np.lexsort([key[rows] for key in keys])]].tolist()
+    return ids
 
 
 @dataclass(frozen=True)
@@ -91,46 +64,29 @@ class Doubt:
     copy_id: int | None = None  # a copy of the picture whose date cannot also be right
 
 
-@dataclass(frozen=True)
-class _Dated:
-    first: int
-    last: int
-    chance: float
-    in_scope: bool
-    settled: bool
-
-
 def dates_to_doubt(archive: Archive, scope: Scope = EVERYTHING) -> list[Doubt]:
-    """First what a decision, the writing or a copy's date contradicts; then the least likely.
+    """First what a decision, the writing or a copy's date contradicts; then the least likely."""
+    facts, chances = archive.facts, archive.holdings.chances
+    judged = np.flatnonzero(~np.isnan(chances.chance))
+    dated = facts.take(np.flatnonzero(facts.known & archive.visible(facts) & facts.among(judged)))
+    chance, settled = chances.chance[dated.ids], chances.settled[dated.ids]
+    first, last = widest_years(dated.year_from, dated.year_to, dated.approximate)
 
-    The model that judges a date never trained on it, nor on a copy of its photograph.
-    """
-    dated = _read_dated(archive, scope)
-    doubts = {
-        each: Doubt(each, found.chance)
-        for each, found in dated.items()
-        if found.chance < UNLIKELY and not found.settled
-    }
-    gaps: dict[int, int] = {}
-    for group in copy_groups(archive.store):
-        for pair in combinations([each for each in group if each in dated], 2):
-            suspect, copy = sorted(pair, key=lambda each: (dated[each].settled, dated[each].chance))
-            one, other = dated[suspect], dated[copy]
-            gap = max(one.first - other.last, other.first - one.last)
-            if gap > gaps.get(suspect, 0) and not one.settled:
-                doubts[suspect], gaps[suspect] = Doubt(suspect, one.chance, copy), gap
-    conflicts = {row[0] for row in archive.store.db.execute(_CONFLICTS)} & dated.keys()
-    contradicted = _contradicted_in_writing(archive, dated)
-    doubts = {each: Doubt(each, dated[each].chance) for each in conflicts | contradicted} | doubts
-    return sorted(
-        (doubt for each, doubt in doubts.items() if dated[each].in_scope),
-        key=lambda doubt: (
-            doubt.photograph_id not in conflicts,
-            doubt.photograph_id not in contradicted,
-            gaps.get(doubt.photograph_id, 0) <= NEAR_YEARS,
-            doubt.chance,
-        ),
-    )
+    conflicts = dated.among(row[0] for row in archive.store.db.execute(_CONFLICTS))
+    contradicted = _contradicted_in_writing(archive, dated, first, last) & ~settled
+    gaps, copy_ids = np.zeros(len(chance)), np.zeros(len(chance), np.int64)
+    for pair in _pairs_of_copies(archive.store, dated, first, last).tolist():
+        suspect, copy = sorted(pair, key=lambda row: (settled[row], chance[row]))
+        gap = max(first[suspect] - last[copy], first[copy] - last[suspect])
+        if gap > gaps[suspect] and not settled[suspect]:
+            gaps[suspect], copy_ids[suspect] = gap, dated.ids[copy]
+
+    doubted = conflicts | contradicted | (gaps > 0) | ((chance < UNLIKELY) & ~settled)
+    if scope != EVERYTHING:
+        doubted &= dated.among(_within(archive.store, scope))
+    order = np.lexsort((chance, gaps <= NEAR_YEARS, ~contradicted, ~conflicts))
+    found = (column[order[doubted[order]]].tolist() for column in (dated.ids, chance, copy_ids))
+    return [Doubt(each, likely, copy or None) for each, likely, copy in zip(*found, strict=True)]
 
 
 def read_conflict(store: Store, photograph_id: int) -> tuple[str, Decision] | None:
@@ -142,47 +98,32 @@ def read_conflict(store: Store, photograph_id: int) -> tuple[str, Decision] | No
     return row["date_text"], next(each for each in made if each.batch == row["batch"])
 
 
-def _contradicted_in_writing(archive: Archive, dated: dict[int, _Dated]) -> set[int]:
-    return {
-        each
-        for each, written in all_written_dates(archive).items()
-        if (stated := dated.get(each)) and not stated.settled
-        if not written.meets(stated.first, stated.last)
-    }
-
-
-def chance_of(photograph: Photograph, curve: Floats, calendar: Calendar) -> float:
-    """What a curve [Y] gives to a photograph's known date, as in `Doubt.chance`."""
-    first, last = np.array([[photograph.year_from], [photograph.year_to]])
-    ends = _ends(first, last, [photograph.approximate])
-    return float(_chances(curve[None], calendar, *ends)[0])
-
-
-def _ends(first: ArrayLike, last: ArrayLike, approximate: ArrayLike) -> tuple[Ints, Ints]:
-    slack = CIRCA_YEARS * np.array(approximate)
-    return np.array(first) - slack, np.array(last) + slack
-
-
-def _chances(curves: Floats, calendar: Calendar, year_from: Ints, year_to: Ints) -> Floats:
-    """[n]: how much of each curve [n, Y] lies on its date, or within `NEAR_YEARS` of it."""
-    first, last = calendar.clip(year_from), calendar.clip(year_to)
-    near = calendar.range_curves(first - NEAR_YEARS, last + NEAR_YEARS) > 0
-    return np.minimum((curves * near).sum(axis=1), 1)
-
-
-def _read_dated(archive: Archive, scope: Scope) -> dict[int, _Dated]:
+def _within(store: Store, scope: Scope) -> list[int]:
+    """By file name."""
     within, parameters = scope.condition()
-    cursor = archive.store.db.execute(_DATED.format(within=within), parameters)
-    dated: dict[int, _Dated] = {}
-    calendar = archive.head.calendar
-    while rows := cursor.fetchmany(10_000):
-        ids, first, last, approximate, in_scope, settled, blobs = zip(*rows, strict=True)
-        ends = _ends(first, last, approximate)
-        likely = _chances(unpack_curves(blobs, calendar), calendar, *ends)
-        numbers = (column.tolist() for column in (*ends, likely))
-        found = map(_Dated, *numbers, map(bool, in_scope), map(bool, settled))
-        dated.update(zip(ids, found, strict=True))
-    facts = archive.facts
-    return {
-        each: dated[each] for each in facts.ids[archive.visible(facts)].tolist() if each in dated
-    }
+    rows = store.db.execute(
+        "SELECT id FROM photographs p LEFT JOIN records r ON photograph_id = id "
+        f"WHERE {within} ORDER BY file",
+        parameters,
+    )
+    return [row[0] for row in rows]
+
+
+def _contradicted_in_writing(
+    archive: Archive, dated: PhotographTable, first: Ints, last: Ints
+) -> Mask:
+    written, contradicted = all_written_dates(archive), np.zeros(len(first), bool)
+    present, rows = dated.find(list(written))
+    years = zip(
+        compress(written.values(), present), first[rows].tolist(), last[rows].tolist(), strict=True
+    )
+    contradicted[rows] = [not date.meets(*ends) for date, *ends in years]
+    return contradicted
+
+
+def _pairs_of_copies(store: Store, dated: PhotographTable, first: Ints, last: Ints) -> Ints:
+    """[n, 2]: rows of copies whose dates cannot both be right."""
+    pairs = [pair for group in copy_groups(store) for pair in combinations(group, 2)]
+    ids = np.array(pairs, np.int64).reshape(-1, 2)
+    rows = dated.rows_of(ids[np.isin(ids, dated.ids).all(axis=1)])
+    return rows[first[rows].max(axis=1) > last[rows].min(axis=1)]

@@ -3,21 +3,22 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 
+from tdir_core.archive.chances import DateChances
 from tdir_core.archive.dating import active_head
 from tdir_core.archive.store import Store
 from tdir_core.archive.tables import (
     CompressedCurves,
     PhotographTable,
     Vectors,
-    changes_since,
     read_curves,
 )
+from tdir_core.archive.vector_index.files import Inspector, index_folder
 from tdir_core.archive.vector_index.segments import VectorIndex, entry_ids, listed_segments
+from tdir_core.archive.vector_index.stored_tables import Renewed, Table, renew
 from tdir_core.arrays import Floats
 from tdir_core.model.head import Head
 
@@ -39,15 +40,23 @@ class SearchCache:
         self.store = store
         self.revision = store.revision()
         self.head = active_head(store)
+        self._inspector: Inspector = (
+            earlier._inspector if earlier else Inspector(index_folder(store))
+        )
+        self._damaged = len(self._inspector.damaged)
         self._parts: dict[str, Any] = {}
         self._latest: dict[str, Any] = earlier._latest if earlier else {}
         self._locks: dict[str, threading.Lock] = (
             earlier._locks if earlier else defaultdict(threading.Lock)
         )
 
+    def is_current(self) -> bool:
+        found_damage = self._damaged != len(self._inspector.damaged)
+        return self.revision == self.store.revision() and not found_damage
+
     @property
     def facts(self) -> PhotographTable:
-        return self._part("facts", self._renew_facts)[1]
+        return self._table(PhotographTable)
 
     @property
     def curves(self) -> Floats:
@@ -58,7 +67,11 @@ class SearchCache:
 
     @property
     def compressed_curves(self) -> CompressedCurves:
-        return self._part("compressed_curves", self._renew_compressed_curves)[1]
+        return self._table(CompressedCurves)
+
+    @property
+    def chances(self) -> DateChances:
+        return self._table(DateChances)
 
     @property
     def index(self) -> VectorIndex:
@@ -76,7 +89,7 @@ class SearchCache:
         return kept[1] if kept else None
 
     def open_index_meanwhile(self) -> None:
-        """Checking a large index's files takes a second, which a first search need not wait for."""
+        """A first search can read the tables while FAISS is imported and reads its files."""
         if "index" not in self._latest and listed_segments(self.store):
             threading.Thread(target=lambda: self.index).start()
 
@@ -100,32 +113,16 @@ class SearchCache:
         part: Part = self._parts[name]
         return part
 
-    def _renew_facts(
-        self, latest: tuple[int | None, PhotographTable] | None
-    ) -> tuple[int | None, PhotographTable]:
-        changes = changes_since(self.store, latest[0] if latest else None)
-        if latest is None or changes.photograph_ids is None:
-            return changes.stamp, PhotographTable.read(self.store)
-        if not len(changes.photograph_ids):  # still a copy: others take it for the revision
-            return changes.stamp, replace(latest[1])
-        return changes.stamp, latest[1].renewed(self.store, changes.photograph_ids)
+    def _table(self, kind: type[Table]) -> Table:
+        def renewed(latest: Renewed[Table] | None) -> Renewed[Table]:
+            return renew(self.store, kind, latest, self._inspector)
 
-    def _renew_compressed_curves(
-        self, latest: tuple[int | None, CompressedCurves] | None
-    ) -> tuple[int | None, CompressedCurves]:
-        changes = changes_since(self.store, latest[0] if latest else None)
-        calendar = self.head.calendar
-        if latest is None or changes.photograph_ids is None or latest[1].calendar != calendar:
-            (last,) = self.store.db.execute("SELECT max(id) FROM photographs").fetchone()
-            return changes.stamp, CompressedCurves.empty(calendar).renewed(
-                self.store, np.arange((last or 0) + 1)
-            )
-        return changes.stamp, latest[1].renewed(self.store, changes.photograph_ids)
+        return self._part(kind.__name__, renewed).table
 
     def _renew_index(self, latest: VectorIndex | None) -> VectorIndex:
         if latest and latest.is_current(self.store, self.head):
             return latest
-        return VectorIndex(self.store, self.head, latest)
+        return VectorIndex(self.store, self.head, self._inspector)
 
     def _is_small(self) -> bool:
         count = "SELECT count(*) FROM entries"

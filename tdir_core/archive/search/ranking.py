@@ -115,7 +115,10 @@ def shortlist(
     """Rows of `holdings.facts` to find the `count` best in, and their falling estimated scores."""
     length = count + CANDIDATES
     facts, period = holdings.facts, scoring.intent.period
-    looks = holdings.compressed_curves.when_scores(period.curve, facts.ids) if period else None
+    looks = None
+    if period:
+        calendar = holdings.head.calendar
+        looks = holdings.compressed_curves.when_scores(period.curve, calendar, facts.ids)
     prior = scoring.prior(allowed, scoring.when(facts, looks), scoring.bonus(facts))
     if not (scoring.intent.subjects and len(prior)):
         rows = best_places(prior, length)

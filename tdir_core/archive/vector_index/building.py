@@ -1,28 +1,26 @@
 """Bringing the index up to date, a segment at a time, so that memory does not grow with it."""
 
 import logging
-from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
 
 from tdir_core.archive.dating import active_head
 from tdir_core.archive.store import ArchiveError, Store
 from tdir_core.archive.tables import Vectors
 from tdir_core.archive.vector_index.codes import write_codes
+from tdir_core.archive.vector_index.files import add_file, changing_files, index_folder, is_intact
 from tdir_core.archive.vector_index.segments import (
     Segment,
-    add_file,
     entry_ids,
     gaps_between,
-    index_folder,
-    is_intact,
     list_segments,
     listed_segments,
+    parsed_checksum,
 )
+from tdir_core.archive.vector_index.stored_tables import store_tables
 from tdir_core.arrays import Ints
 from tdir_core.model.head import Head
 from tdir_core.progress import Progress, silent
@@ -47,6 +45,7 @@ def update(store: Store, progress: Progress = silent) -> None:
     """
     try:
         _update(store, progress, verify=True)
+        store_tables(store)
     except ArchiveError as error:
         _log.warning("%s Search still works, but it may be slower.", error)
 
@@ -59,22 +58,14 @@ def keep_up(store: Store, progress: Progress = silent) -> None:
 
 
 def _update(store: Store, progress: Progress, *, verify: bool) -> None:
-    folder = index_folder(store)
     (size,) = store.db.execute("SELECT count(*) FROM entries").fetchone()
     if size < INDEX_FROM and not listed_segments(store):
         return
-    try:
-        folder.mkdir(exist_ok=True)
-        with FileLock(folder / "building.lock"):
-            if size < INDEX_FROM:
-                list_segments(store, [])
-            else:
-                _build(store, size, progress, verify)
-            _sweep(store)
-    except OSError as error:
-        raise ArchiveError(
-            f"Cannot write the search index in {folder}: {error.strerror or error}."
-        ) from error
+    with changing_files(store):
+        if size < INDEX_FROM:
+            list_segments(store, [])
+        else:
+            _build(store, size, progress, verify)
 
 
 def _build(store: Store, size: int, progress: Progress, verify: bool) -> None:
@@ -91,7 +82,9 @@ def _build(store: Store, size: int, progress: Progress, verify: bool) -> None:
     outdated = [
         each
         for each in kept
-        if each.head != head.space_name or (verify and not is_intact(folder, each.categories))
+        if each.head != head.space_name
+        or not each.parsed
+        or (verify and not is_intact(folder, each.categories))
     ]
     current = [each for each in kept if each not in outdated]
     done, total = 0, size - sum(each.size for each in current)
@@ -99,7 +92,8 @@ def _build(store: Store, size: int, progress: Progress, verify: bool) -> None:
     def add(segment: Segment) -> None:
         """An old segment serves until its successor is there."""
         nonlocal done
-        current.append(_with_categories(store, head, segment))
+        parsed = parsed_checksum(folder, segment, store.dimensions) or ""
+        current.append(_with_categories(store, head, replace(segment, parsed=parsed)))
         waiting = [
             old
             for old in (*outdated, *retiring)
@@ -176,12 +170,3 @@ def _with_categories(store: Store, head: Head, segment: Segment) -> Segment:
     both = np.stack([scores.ravel(), scores.T.ravel()])
     file = add_file(folder, ".npy", lambda path: np.save(path, both))
     return replace(segment, head=head.space_name, categories=file)
-
-
-def _sweep(store: Store) -> None:
-    listed = listed_segments(store)
-    used = {name for each in listed for name in (each.codes, each.owners, each.categories)}
-    for path in index_folder(store).iterdir():
-        if path.name not in used and path.suffix in (".faiss", ".npz", ".npy"):
-            with suppress(OSError):  # Windows keeps a mapped file; a later sweep will get it
-                path.unlink()

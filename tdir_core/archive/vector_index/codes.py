@@ -5,6 +5,7 @@ gets one of its own.
 """
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache, partial
 from importlib import import_module
 from pathlib import Path
@@ -57,7 +58,8 @@ class Codes:
     """Several files as one index, whose rows run on from each file into the next."""
 
     def __init__(self, paths: tuple[Path, ...]) -> None:
-        self._files = [_mapped.get(path) or _File(path) for path in paths]
+        with ThreadPoolExecutor() as pool:
+            self._files = list(pool.map(lambda path: _mapped.get(path) or _File(path), paths))
         _mapped.update(zip(paths, self._files, strict=True))
         self._starts = np.cumsum([0, *(len(file.cells) for file in self._files)])
 

@@ -1,13 +1,12 @@
-"""The index's segments, each for a run of entries, and all that are intact as one table of rows.
-
-The list of segments lives in the database, so a new one takes over with a commit. Nothing is ever
-written over a file that a server has mapped, which Windows would refuse.
-"""
+"""The index's segments, each for a run of entries, and all that are intact as one table of rows."""
 
 import logging
-import secrets
-from collections.abc import Callable, Iterable, Iterator
+import zlib
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +14,8 @@ import numpy as np
 from tdir_core.archive.store import Store
 from tdir_core.archive.tables import WHOLE
 from tdir_core.archive.vector_index.codes import open_codes
+from tdir_core.archive.vector_index.files import Inspector
 from tdir_core.arrays import Floats, Ints
-from tdir_core.files import checksum_of
 from tdir_core.model.head import Head
 
 Run = tuple[int, int]  # the first and the last entry id
@@ -36,10 +35,7 @@ class Segment:
     owners: str  # the file of each entry's id, photograph and label
     head: str = ""
     categories: str = ""  # the file of that head's log P(category); all else suits any head
-
-
-def index_folder(store: Store) -> Path:
-    return store.folder / "vectors"
+    parsed: str = ""  # the checksum of as much of `codes` as FAISS reads on opening
 
 
 def listed_segments(store: Store) -> tuple[Segment, ...]:
@@ -50,6 +46,15 @@ def list_segments(store: Store, segments: Iterable[Segment]) -> None:
     ordered = tuple(sorted(segments, key=lambda segment: segment.first))
     if ordered != listed_segments(store):
         store.set(_KEY, [asdict(each) for each in ordered])
+
+
+def parsed_checksum(folder: Path, segment: Segment, dimensions: int) -> str | None:
+    """Of all that comes before the fine codes, which end the file."""
+    try:
+        content = np.memmap(folder / segment.codes, np.uint8, "r")
+    except (OSError, ValueError):
+        return None
+    return f"{zlib.crc32(content[: -segment.size * dimensions].data):08x}"
 
 
 def gaps_between(segments: Iterable[Segment]) -> list[Run]:
@@ -69,20 +74,6 @@ def entry_ids(store: Store, runs: Iterable[Run], page: int) -> Iterator[Ints]:
         while ids := [row[0] for row in store.db.execute(query, (first, last, page))]:
             yield np.array(ids, np.int64)
             first = ids[-1] + 1
-
-
-def add_file(folder: Path, suffix: str, write: Callable[[Path], object]) -> str:
-    """Have a file written, and give it a name that is new and ends in its checksum."""
-    draft = folder / f"{secrets.token_hex(6)}{suffix}"
-    write(draft)
-    return draft.rename(draft.with_stem(f"{draft.stem}-{checksum_of(draft)}")).name
-
-
-def is_intact(folder: Path, *names: str) -> bool:
-    try:
-        return all(Path(name).stem.endswith(checksum_of(folder / name)) for name in names)
-    except OSError:
-        return False
 
 
 @dataclass(frozen=True)
@@ -119,20 +110,25 @@ class CategoryScores:
 class VectorIndex:
     """It may have no rows at all; then FAISS is not even imported."""
 
-    def __init__(self, store: Store, head: Head, earlier: "VectorIndex | None" = None) -> None:
+    def __init__(self, store: Store, head: Head, inspector: Inspector) -> None:
         self.head = head
         self.listed = listed_segments(store)
-        self._folder = index_folder(store)
-        self._checked: dict[str, bool] = dict(earlier._checked) if earlier else {}
-        segments = [each for each in self.listed if self._intact(each.codes, each.owners)]
+        self._folder, self._inspector = inspector.folder, inspector
+        with ThreadPoolExecutor() as pool:
+            passed = pool.map(partial(self._passes, store.dimensions), self.listed)
+            segments = list(compress(self.listed, passed))
         try:
             self._open(segments)
-        except (OSError, RuntimeError) as error:  # swept away just now, or of a newer FAISS
+        except (OSError, RuntimeError, ValueError) as error:  # swept away, or of a newer FAISS
             _log.warning("The search index in %s cannot be opened: %s", self._folder, error)
             self._open([])
+        self._damaged = set(inspector.damaged)
 
     def is_current(self, store: Store, head: Head) -> bool:
-        return head.space is self.head.space and self.listed == listed_segments(store)
+        same_files = (
+            self.listed == listed_segments(store) and self._damaged == self._inspector.damaged
+        )
+        return head.space is self.head.space and same_files
 
     def _open(self, segments: list[Segment]) -> None:
         self.gaps = gaps_between(segments)
@@ -147,19 +143,14 @@ class VectorIndex:
         self.photograph_ids: Ints = np.concatenate(photograph_ids)
         self.labels: Ints = np.concatenate(labels)  # as in `Vectors`
         scored = all(
-            s.head == self.head.space_name and self._intact(s.categories) for s in segments
+            s.head == self.head.space_name and self._inspector.passes(s.categories, trusting=True)
+            for s in segments
         )
         # Without them, the index nominates by looks alone, and more nominees are scored exactly.
         self.category_scores = CategoryScores.read(self._folder, segments) if scored else None
 
-    def _intact(self, *names: str) -> bool:
-        """FAISS is never given a damaged file, which could crash it. Each is checked once."""
-        for name in names:
-            if name not in self._checked:
-                self._checked[name] = is_intact(self._folder, name)
-                if not self._checked[name]:
-                    _log.warning(
-                        "%s is missing or damaged, so search is slower. `tdir index` mends it.",
-                        self._folder / name,
-                    )
-        return all(self._checked[name] for name in names)
+    def _passes(self, dimensions: int, segment: Segment) -> bool:
+        """FAISS is never given damage to parse, which could crash it. The rest are bare numbers."""
+        sound = segment.parsed == parsed_checksum(self._folder, segment, dimensions)
+        codes = self._inspector.passes(segment.codes, trusting=sound)
+        return codes and self._inspector.passes(segment.owners)

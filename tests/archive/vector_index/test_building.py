@@ -8,7 +8,8 @@ import pytest
 from tdir_core import Archive
 from tdir_core.archive import vector_index
 from tdir_core.archive.vector_index import building
-from tdir_core.archive.vector_index.segments import index_folder, listed_segments
+from tdir_core.archive.vector_index.files import index_folder
+from tdir_core.archive.vector_index.segments import listed_segments
 from tdir_core.progress import Stopped
 from tests.indexed import add_photographs, found, make_store
 

@@ -1,0 +1,124 @@
+"""The files in an archive's `vectors` folder: made once, named by their checksums, and checked.
+
+The database lists those in use, so new ones take over with a commit, and a database that is put
+back never meets a later one's files. Nothing is ever written over a file that a server has mapped,
+which Windows would refuse.
+"""
+
+import logging
+import os
+import secrets
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from tdir_core.archive.store import ArchiveError, Store
+from tdir_core.files import checksum_of
+
+# The date that a file is given once it has been checked. Writing to it gives it another.
+_CHECKED_AT = 1_500_000_000
+_SECONDS_BEFORE_CHECKING = 3
+
+_log = logging.getLogger(__name__)
+
+
+def index_folder(store: Store) -> Path:
+    return store.folder / "vectors"
+
+
+@contextmanager
+def changing_files(store: Store, *, wait: bool = True) -> Iterator[Path]:
+    """The folder, for one writer at a time. Whatever is not listed afterwards is deleted."""
+    folder = index_folder(store)
+    try:
+        folder.mkdir(exist_ok=True)
+        with FileLock(folder / "building.lock", timeout=-1 if wait else 0):
+            yield folder
+            _sweep(store)
+    except OSError as error:
+        raise ArchiveError(
+            f"Cannot write the search index in {folder}: {error.strerror or error}."
+        ) from error
+
+
+def add_file(folder: Path, suffix: str, write: Callable[[Path], object]) -> str:
+    """Have a file written, and give it a name that is new and ends in its checksum."""
+    draft = folder / f"{secrets.token_hex(6)}{suffix}"
+    write(draft)
+    with draft.open("r+b") as file:  # or after a power cut it could have its date, but no content
+        os.fsync(file.fileno())
+    os.utime(draft, (_CHECKED_AT, _CHECKED_AT))
+    return draft.rename(draft.with_stem(f"{draft.stem}-{checksum_of(draft)}")).name
+
+
+def is_intact(folder: Path, *names: str) -> bool:
+    """Reads every byte, and notes what it found in the file's date."""
+    for path in (folder / name for name in names):
+        try:
+            intact = path.stem.endswith(checksum_of(path))
+        except OSError:
+            return False
+        if intact != _is_unchanged(path):
+            with suppress(OSError):  # a read-only disk
+                os.utime(path, (_CHECKED_AT, _CHECKED_AT) if intact else None)
+        if not intact:
+            return False
+    return True
+
+
+class Inspector:
+    """Says which files may be opened, without keeping a first search waiting for gigabytes.
+
+    A large file that nobody has written to is trusted at first. As a disk can spoil a file by
+    itself, it is read through a little later, and `damaged` then tells.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.damaged: set[str] = set()
+        self._passed: set[str] = set()
+        self._reading = threading.Lock()
+
+    def passes(self, name: str, *, trusting: bool = False) -> bool:
+        if name in self._passed | self.damaged:
+            return name not in self.damaged
+        self._passed.add(name)
+        if trusting and _is_unchanged(self.folder / name):
+            later = threading.Timer(_SECONDS_BEFORE_CHECKING, self._check_if_there, [name])
+            later.daemon = True
+            later.start()
+        else:
+            self.check(name)
+        return name not in self.damaged
+
+    def check(self, name: str) -> None:
+        if not is_intact(self.folder, name):
+            self.damaged.add(name)
+            _log.warning(
+                "%s is missing or damaged, so search is slower. `tdir check` mends it.",
+                self.folder / name,
+            )
+
+    def _check_if_there(self, name: str) -> None:
+        with self._reading:  # one at a time, as searches need the other cores
+            if (self.folder / name).exists():  # else it has a successor by now
+                self.check(name)
+
+
+def _is_unchanged(path: Path) -> bool:
+    try:
+        return path.stat().st_mtime == _CHECKED_AT
+    except OSError:
+        return False
+
+
+def _sweep(store: Store) -> None:
+    """The names are random, so any mention in `meta` is a listing."""
+    (listed,) = store.db.execute("SELECT group_concat(value) FROM meta").fetchone()
+    for path in index_folder(store).iterdir():
+        if path.name not in listed and path.suffix in (".faiss", ".npz", ".npy"):
+            with suppress(OSError):  # Windows keeps a mapped file; a later sweep will get it
+                path.unlink()

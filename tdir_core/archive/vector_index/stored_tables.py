@@ -1,0 +1,127 @@
+"""Tables with a row for each photograph, stored beside the index so that opening is quick.
+
+A stored table says how far the database's `changes` went when it was made. Whoever maps it reads
+only the photographs that have changed since.
+"""
+
+import logging
+import threading
+from dataclasses import dataclass, fields, replace
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from tdir_core.archive.chances import DateChances
+from tdir_core.archive.store import ArchiveError, Store
+from tdir_core.archive.tables import CompressedCurves, PhotographTable, changes_since
+from tdir_core.archive.vector_index.files import Inspector, add_file, changing_files, index_folder
+
+STORE_FROM = 5000  # changed photographs; fewer are read in a moment
+_SHARE_CHANGED = 0.01  # of a very large archive, whose tables take long to write
+
+# A table whose columns or their meaning change needs a new key.
+_KEYS = {
+    PhotographTable: "table:photographs",
+    CompressedCurves: "table:curves",
+    DateChances: "table:chances",
+}
+
+_log = logging.getLogger(__name__)
+_storing = threading.Lock()
+
+Table = TypeVar("Table", PhotographTable, CompressedCurves, DateChances)
+
+
+@dataclass(frozen=True)
+class Renewed(Generic[Table]):
+    table: Table
+    stamp: int  # how far `changes` went
+    unstored: int  # how many photographs were read since it was stored
+    files: frozenset[str] = frozenset()  # that it came from
+
+
+def renew(
+    store: Store, kind: type[Table], latest: Renewed[Table] | None, inspector: Inspector
+) -> Renewed[Table]:
+    """The table as it is now. If that took long, it is stored in the background."""
+    renewed = _renew(store, kind, latest, inspector)
+    # A transaction's own changes may yet be rolled back.
+    if not _is_due(store, renewed) or store.db.in_transaction:
+        return renewed
+    threading.Thread(target=_store_quietly, args=(store, renewed)).start()
+    return replace(renewed, unstored=0)
+
+
+def store_tables(store: Store) -> None:
+    """After a job: store each table that is missing, damaged, or well behind the database."""
+    if store.count() < STORE_FROM:
+        return
+    inspector = Inspector(index_folder(store))
+    kind: Any
+    for kind in _KEYS:
+        renewed = _renew(store, kind, _load(store, kind, inspector, trusting=False), inspector)
+        if _is_due(store, renewed) or not renewed.files:
+            _store(store, renewed, wait=True)
+
+
+def _renew(
+    store: Store, kind: type[Table], latest: Renewed[Table] | None, inspector: Inspector
+) -> Renewed[Table]:
+    if latest is None or latest.files & inspector.damaged:
+        # The curves are four fifths of the bytes, and they only nominate.
+        latest = _load(store, kind, inspector, trusting=kind is CompressedCurves)
+    changes = changes_since(store, latest.stamp if latest else None)
+    if latest is None or changes.photograph_ids is None:
+        return Renewed(kind.read(store), changes.stamp, store.count())
+    changed = changes.photograph_ids
+    # Still a copy if nothing has changed: others take it for the revision.
+    table = latest.table.renewed(store, changed) if len(changed) else replace(latest.table)
+    return Renewed(table, changes.stamp, latest.unstored + len(changed), latest.files)
+
+
+def _is_due(store: Store, renewed: Renewed[Table]) -> bool:
+    if store.read_only or renewed.unstored < STORE_FROM:
+        return False
+    return renewed.unstored >= _SHARE_CHANGED * store.count()
+
+
+def _load(
+    store: Store, kind: type[Table], inspector: Inspector, *, trusting: bool
+) -> Renewed[Table] | None:
+    if (listed := store.get(_KEYS[kind])) is None:
+        return None
+    files = listed["files"]
+    if not all(inspector.passes(name, trusting=trusting) for name in files.values()):
+        return None
+    try:
+        columns: dict[str, Any] = {
+            column: np.asarray(np.load(inspector.folder / name, mmap_mode="r"))
+            for column, name in files.items()
+        }
+    except (OSError, ValueError):  # swept away just now, or spoilt where it says its shape
+        return None
+    columns |= {column: tuple(each) for column, each in listed["texts"].items()}
+    return Renewed(kind(**columns), listed["stamp"], 0, frozenset(files.values()))
+
+
+def _store(store: Store, renewed: Renewed[Table], *, wait: bool) -> None:
+    columns = {each.name: getattr(renewed.table, each.name) for each in fields(renewed.table)}
+    texts = {name: column for name, column in columns.items() if isinstance(column, tuple)}
+    with changing_files(store, wait=wait) as folder:
+        files = {
+            name: add_file(folder, ".npy", partial(np.save, arr=column))
+            for name, column in columns.items()
+            if name not in texts
+        }
+        listed = {"stamp": renewed.stamp, "files": files, "texts": texts}
+        store.set(_KEYS[type(renewed.table)], listed)
+
+
+def _store_quietly(store: Store, renewed: Renewed[Table]) -> None:
+    """If a job is writing the index, it stores the tables at its end."""
+    try:
+        with _storing:
+            _store(store, renewed, wait=False)
+    except ArchiveError as error:
+        _log.debug("%s", error)
