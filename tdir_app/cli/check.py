@@ -3,7 +3,8 @@ from pathlib import Path
 
 import click
 
-from tdir_app.cli._options import emit, json_option, required_archive_option
+from tdir_app.cli._options import emit, json_option, progress_bars, required_archive_option
+from tdir_core import Archive
 from tdir_core.archive import Backups
 
 
@@ -12,7 +13,7 @@ from tdir_core.archive import Backups
 @click.option("--restore", is_flag=True, help="If it is damaged, go back to the last backup.")
 @json_option
 def command(archive: Path, restore: bool, as_json: bool) -> None:
-    """Look for damage in an archive's database, and back it up if there is none.
+    """Look for damage in an archive, back it up if there is none, and mend its search index.
 
     \b
     Example:
@@ -21,8 +22,9 @@ def command(archive: Path, restore: bool, as_json: bool) -> None:
     backups = Backups(archive.expanduser())
     damage = backups.find_damage()
     backup: Path | None
-    if not damage:
-        backups.clear_stale_drafts()
+    if not damage and backups.read_only:
+        backup, said = None, "The archive is sound. It is read-only, so it was not backed up."
+    elif not damage:
         backup = backups.back_up()
         said = f"The archive is sound, and was backed up to {backup}."
     elif restore:
@@ -38,6 +40,10 @@ def command(archive: Path, restore: bool, as_json: bool) -> None:
             remedy = f"With --restore, this command goes back to the backup of {_when(backup)}."
         said = f"The archive is damaged: {damage[0].splitlines()[-1]}. {remedy}"
     restored = bool(damage) and restore
+    if (restored or not damage) and not backups.read_only:
+        with Archive.open(archive) as opened, progress_bars() as progress:
+            opened.sources.finish_stopped_work(progress)
+            opened.sources.mend_search_index(progress)
     emit({"damage": damage, "restored": restored, "backup": backup and str(backup)}, said, as_json)
     if damage and not restored:
         raise SystemExit(1)

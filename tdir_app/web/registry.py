@@ -18,6 +18,7 @@ from tdir_app.web.guards import Guard, route_path
 from tdir_core import Archive, TdirError
 from tdir_core.archive import BACKUP_SECONDS, ArchiveError, Backups
 from tdir_core.files import written_whole
+from tdir_core.jobs import Job
 from tdir_core.locations import data_folder
 
 DEMO = "demo"
@@ -111,14 +112,16 @@ class ArchiveRegistry:
     def _back_up(self) -> None:
         for key, archive in list(self._open.items()):
             try:
-                if key != DEMO:
+                if key != DEMO and not archive.read_only:
                     Backups(archive.folder).back_up_if_due(least_seconds=0)
             except (TdirError, OSError) as error:
                 _log.warning("%s", error)
 
     def _opened(self, folder: Path | None) -> Archive:
         archive = Archive.open(folder, device=self.device)
-        archive.copies.update_meanwhile()  # an earlier release, or a stopped run, left it undone
+        # What an earlier release, or a job that was stopped, has left undone.
+        Job().start(archive.sources.finish_stopped_work)
+        archive.copies.update_meanwhile()
         return archive
 
     def _note_use(self, ref: ArchiveRef) -> None:

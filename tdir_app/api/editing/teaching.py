@@ -125,6 +125,11 @@ def routes(access: Access) -> APIRouter:
     def all_spans(request: Request, _: Annotated[ArchiveChoice, Query()]) -> list[Span]:
         return access.archive(request).review.spans()
 
+    @router.get("/estimates/outdated")
+    def outdated(request: Request, _: Annotated[ArchiveChoice, Query()]) -> Counted:
+        """How many estimates have yet to follow a new span or model; 0 but during such work."""
+        return Counted(count=access.archive(request).review.count_outdated())
+
     @router.put("/spans")
     def give_span(request: Request, new: NewSpan, _: Annotated[ArchiveChoice, Query()]) -> Counted:
         """Keep the estimates of a folder or series within these years. Known dates stay."""

@@ -32,6 +32,22 @@ function showState({ running, stage, done, total, outcome, failed }) {
   return running;
 }
 
+/** A span of a very large archive takes a minute, so say how far it is until it has answered. */
+async function withProgress(request, element) {
+  let answered = false;
+  const timer = setInterval(async () => {
+    const { count } = await api("GET", "estimates/outdated").catch(() => ({}));
+    const text = `Dating again: ${counted(count ?? 0)} to go. You can go on working.`;
+    if (count && !answered) say(element.querySelector("#span-said"), text);
+  }, POLL_MS);
+  try {
+    return await request;
+  } finally {
+    answered = true;
+    clearInterval(timer);
+  }
+}
+
 export function showTeaching(element, scope) {
   const refresh = async () => {
     if (!(await fill(element, "dating/teaching"))) return;
@@ -40,7 +56,7 @@ export function showTeaching(element, scope) {
   };
   const changeSpan = (request) =>
     trying(element.querySelector(".spans"), async () => {
-      const { count } = await request;
+      const { count } = await withProgress(request, element);
       await refresh();
       element.querySelector("select").focus();
       say(element.querySelector("#span-said"), `${counted(count)} dated again.`);
