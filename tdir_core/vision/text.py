@@ -71,19 +71,25 @@ def bare_paper(image: Image.Image) -> float:
     return float(np.mean(np.abs(grey - paper) < 14)) if paper > 110 else 0.0
 
 
+def model_files() -> list[Path]:
+    """The networks that find a line, tell which way up it is, and spell it."""
+    import rapidocr
+
+    files = [Path(rapidocr.__file__).parent / "models" / f"{name}.onnx" for name in _MODELS]
+    if lacking := [file for file in files if not file.is_file()]:
+        raise ModelUnavailable(
+            f"The text reader lacks {lacking[0]}. Install TDIR's requirements again, "
+            "or leave the writing unread with --no-text."
+        )
+    return files
+
+
 class _Reader:
     def __init__(self) -> None:
-        import rapidocr
         from rapidocr.ch_ppocr_det.utils import DBPostProcess
         from rapidocr.ch_ppocr_rec.utils import CTCLabelDecode
 
-        files = [Path(rapidocr.__file__).parent / "models" / f"{name}.onnx" for name in _MODELS]
-        if lacking := [file for file in files if not file.is_file()]:
-            raise ModelUnavailable(
-                f"The text reader lacks {lacking[0]}. Install TDIR's requirements again, "
-                "or leave the writing unread with --no-text."
-            )
-        self._finder, self._turner, self._speller = (_open(file, 1) for file in files)
+        self._finder, self._turner, self._speller = (_open(file, 1) for file in model_files())
         self._outline = DBPostProcess(box_thresh=0.5, unclip_ratio=1.6, use_dilation=True)
         letters = self._speller.get_modelmeta().custom_metadata_map["character"]
         self._decode = CTCLabelDecode(letters.splitlines())

@@ -32,6 +32,7 @@ class Graph:
         self._inputs: list[Any] = []
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
+        self._watched: list[Value] = []
 
     def input(self, name: str, dtype: DTypeLike, shape: Sequence[int | str]) -> Value:
         kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
@@ -49,10 +50,16 @@ class Graph:
         self._nodes.append(helper.make_node(operator, names, outputs, domain=domain, **attributes))
         return outputs
 
+    def watch(self, name: str, value: Value) -> None:
+        """Give the model a further output."""
+        self._nodes.append(helper.make_node("Identity", [value], [name]))
+        self._watched.append(name)
+
     def serialise(self, output: Value) -> bytes:
-        """The model that computes `output`, in float32."""
-        result = helper.make_tensor_value_info(output, TensorProto.FLOAT, None)
-        graph = helper.make_graph(self._nodes, "tdir", self._inputs, [result])
+        """The model that computes `output` and then all that is watched, in float32."""
+        names = output, *self._watched
+        results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names]
+        graph = helper.make_graph(self._nodes, "tdir", self._inputs, results)
         versions = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         model = helper.make_model(graph, opset_imports=versions, ir_version=9)
         model.graph.initializer.extend(self._constants)
@@ -99,3 +106,16 @@ def product_in_8_bits(graph: Graph, x: Value, weights: Floats, after_gelu: bool)
     )
     product = graph("MatMulIntegerToFloat", levels, integers, 1.0, scales, np.uint8(zero))
     return graph("Mul", product, step)
+
+
+def product_of_pixels(graph: Graph, pixels: Value, weights: Floats) -> Value:
+    """pixels [patches, inputs], in bytes with their colours in turn, less 128, times weights.
+
+    A patch is mostly its mean colour, so what rounding the weights does to that is put right.
+    """
+    integers, scales = quantise_weights(weights, limit_pairs=True)
+    product = graph("MatMulIntegerToFloat", pixels, integers, 1.0, scales, np.uint8(128))
+    lost = (weights - integers * scales).reshape(-1, 3, len(scales)).sum(axis=0)
+    averaging = np.tile(np.eye(3, dtype=np.int8), (len(weights) // 3, 1))
+    colours = graph("MatMulIntegerToFloat", pixels, averaging, 1.0, 3 / len(weights), np.uint8(128))
+    return graph("Gemm", colours, lost, product)

@@ -17,9 +17,11 @@ from tdir_core.vision.weights import Weights, tower_settings
 _DETECTOR_WHOLE_FROM = 9
 
 
-def siglip_pictures(folder: Path, eight_bit: bool, merge_in: Collection[int]) -> bytes:
+def siglip_pictures(
+    folder: Path, weights: Weights, eight_bit: bool, merge_in: Collection[int]
+) -> bytes:
     """`pixels` [side, side, 3] to a vector [1, d]."""
-    weights, settings = Weights(folder), tower_settings(folder, "vision")
+    settings = tower_settings(folder, "vision")
     tower, root = Transformer(weights, settings, eight_bit), "vision_model"
     graph = tower.graph
     positions = weights[f"{root}.embeddings.position_embedding.weight"]
@@ -45,9 +47,11 @@ def siglip_texts(folder: Path) -> bytes:
     return graph.serialise(tower.linear(last, f"{root}.head"))
 
 
-def owlvit_proposals(folder: Path, eight_bit: bool, merge_in: Collection[int]) -> bytes:
+def owlvit_proposals(
+    folder: Path, weights: Weights, eight_bit: bool, merge_in: Collection[int]
+) -> bytes:
     """`pixels` [side, side, 3] to proposals [patches, d + 5], as `detector.Detector` reads them."""
-    weights, root = Weights(folder), "owlvit.vision_model"
+    root = "owlvit.vision_model"
     tower = Transformer(weights, tower_settings(folder, "vision"), eight_bit)
     graph = tower.graph
     positions = weights[f"{root}.embeddings.position_embedding.weight"]

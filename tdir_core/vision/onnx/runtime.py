@@ -1,14 +1,10 @@
-"""The tuned towers: converted once, checked against float32, and run on every core.
-
-They follow the "dead leaves" model: overlapping shapes whose sizes obey a power law have much
-the same statistics as natural scenes.
-"""
+"""The tuned towers: converted once, checked against float32, and run on every core."""
 
 from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -20,6 +16,7 @@ from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from tdir_core.arrays import Floats, unit
 from tdir_core.vision.devices import usable_cores
+from tdir_core.vision.onnx.balancing import BalancedWeights
 from tdir_core.vision.towers import Lazy, PictureTower, PictureTowers, Preprocessing, TextTower
 from tdir_core.vision.weights import Weights, converted_file, read_settings, tower_settings
 
@@ -28,16 +25,17 @@ Inputs = Mapping[str, np.ndarray]
 
 log = logging.getLogger(__name__)
 
-# Raise it whenever a graph or a schedule changes, so that cached conversions are made again.
-_VERSION = 1
+# Raise one whenever its graph or a schedule changes, so that cached conversions are made again.
+_VERSION, _TEXT_VERSION = 2, 1
 _LEAST_COSINE = 0.98  # to float32, on a few generated pictures
 
-# The share of a picture's patches that each of twelve layers merges away.
-Schedule = Mapping[int, float]
-_DEPTH = 12
-_PHOTOGRAPHS = {5: 0.04, 6: 0.10, 7: 0.06, 8: 0.04, 9: 0.04, 10: 0.04, 11: 0.12}
-_CROPS = {5: 0.08, 6: 0.14, 7: 0.10, 8: 0.06, 9: 0.04, 10: 0.04, 11: 0.10}
-_DETECTOR = {0: 0.17, 1: 0.11, 2: 0.08, 3: 0.055, 4: 0.055, 5: 0.055, 6: 0.03}
+# By a model's depth, the share of a picture's patches that each layer merges away. They were
+# measured at these depths, and a model of another merges nothing.
+Schedules = Mapping[int, Mapping[int, float]]
+_LARGE = {9: 0.06, 11: 0.12, 12: 0.08, 14: 0.05, 17: 0.04, 20: 0.04, 22: 0.06, 23: 0.08}
+_PHOTOGRAPHS = {12: {5: 0.04, 6: 0.10, 7: 0.06, 8: 0.04, 9: 0.04, 10: 0.04, 11: 0.12}, 24: _LARGE}
+_CROPS = {12: {5: 0.08, 6: 0.14, 7: 0.10, 8: 0.06, 9: 0.04, 10: 0.04, 11: 0.10}, 24: _LARGE}
+_DETECTOR = {12: {0: 0.17, 1: 0.11, 2: 0.08, 3: 0.055, 4: 0.055, 5: 0.055, 6: 0.03}}
 
 _SIDE = 448
 
@@ -91,14 +89,14 @@ class ConversionMismatch(Exception):
 class _Network:
     name: str  # of its function in `networks`, which is imported only to convert
     title: str
-    schedule: Schedule
-    checked_schedule: Schedule
+    schedules: Schedules
+    checked_schedules: Schedules
     samples: int
 
 
 _ENCODER = _Network("siglip_pictures", "picture encoder", _PHOTOGRAPHS, _PHOTOGRAPHS, 4)
 # Merging is meant to blur the patches that report nothing, so only the arithmetic is checked.
-_OWLVIT = _Network("owlvit_proposals", "object detector", _DETECTOR, {0: 0.0}, 2)
+_OWLVIT = _Network("owlvit_proposals", "object detector", _DETECTOR, {12: {0: 0.0}}, 2)
 
 
 def picture_towers(folder: Path) -> PictureTowers:
@@ -124,7 +122,7 @@ def text_tower(folder: Path) -> TextTower:
         file.write_bytes(networks.siglip_texts(folder))
 
     # One text is quick enough on one core, and a second session would hold the weights again.
-    model = converted_file(folder, f"siglip_texts-{_VERSION}.onnx", convert)
+    model = converted_file(folder, f"siglip_texts-{_TEXT_VERSION}.onnx", convert)
     sessions = Sessions(model, threads_for_one=1)
     weights, length = Weights(folder), tower_settings(folder, "text")["max_position_embeddings"]
     padding = read_settings(folder, "tokenizer_config.json")["pad_token"]
@@ -139,36 +137,46 @@ def text_tower(folder: Path) -> TextTower:
     return lambda texts: sessions.run(texts, inputs_of)[:, 0]
 
 
-def _tower(sessions: Sessions, folder: Path, schedule: Schedule) -> PictureTower:
-    preprocessing = Preprocessing.of_model(folder)
-    patches = (preprocessing.side // tower_settings(folder, "vision")["patch_size"]) ** 2
-    merges = np.array([round(schedule.get(layer, 0) * patches) for layer in range(_DEPTH)])
-    fixed = {"merges": merges.astype(np.int64)} if _layers(folder, schedule) else {}
+def _tower(sessions: Sessions, folder: Path, schedules: Schedules) -> PictureTower:
+    preprocessing, settings = Preprocessing.of_model(folder), tower_settings(folder, "vision")
+    patches = (preprocessing.side // settings["patch_size"]) ** 2
+    schedule = schedules.get(depth := settings["num_hidden_layers"], {})
+    merges = np.array([round(schedule.get(layer, 0) * patches) for layer in range(depth)], np.int64)
+    fixed = {"merges": merges} if schedule else {}
     return lambda images: sessions.run(
         images, lambda image: {"pixels": preprocessing.pixels(image), **fixed}
     )
 
 
-def _layers(folder: Path, schedule: Schedule) -> list[int]:
-    """The layers that merge. The schedules were measured at one depth; another merges nothing."""
-    return list(schedule) if tower_settings(folder, "vision")["num_hidden_layers"] == _DEPTH else []
-
-
 def _checked_sessions(folder: Path, network: _Network) -> Sessions:
-    def build(eight_bit: bool, merge_in: list[int]) -> bytes:
+    def build(weights: Weights, eight_bit: bool, merge_in: Collection[int] = ()) -> bytes:
         from tdir_core.vision.onnx import networks
 
-        return bytes(getattr(networks, network.name)(folder, eight_bit, merge_in))
+        return bytes(getattr(networks, network.name)(folder, weights, eight_bit, merge_in))
+
+    @cache
+    def in_float32() -> tuple[Floats, dict[str, Floats]]:
+        """What the check should get; and, from other pictures, the powers of the channels."""
+        session = _open(build(Weights(folder), False), usable_cores())
+        names = [each.name for each in session.get_outputs()]
+        pixels = map(Preprocessing.of_model(folder).pixels, samples(0) + samples(network.samples))
+        outputs = zip(*(session.run(names, {"pixels": each}) for each in pixels), strict=True)
+        exact, *powers = map(np.stack, outputs)
+        means = (each[network.samples :].mean(axis=0) for each in powers)
+        return exact[: network.samples], dict(zip(names[1:], means, strict=True))
+
+    def samples(first: int) -> list[Image.Image]:
+        return [sample_picture(first + number) for number in range(network.samples)]
 
     def convert(file: Path) -> None:
         log.info("Preparing the %s for this processor. This happens once.", network.title)
-        file.write_bytes(build(True, _layers(folder, network.schedule)))
+        schedule = network.schedules.get(tower_settings(folder, "vision")["num_hidden_layers"], {})
+        file.write_bytes(build(BalancedWeights(folder, in_float32()[1]), True, schedule))
 
     def check(file: Path) -> None:
-        pictures = [sample_picture(seed) for seed in range(network.samples)]
-        exact = _tower(Sessions(build(False, []), threads_for_one=1), folder, {})(pictures)
-        tuned = _tower(sessions, folder, network.checked_schedule)(pictures)
-        file.write_text(str((unit(exact) * unit(tuned)).sum(axis=-1).mean()), encoding="ascii")
+        tuned = _tower(sessions, folder, network.checked_schedules)(samples(0))
+        cosine = (unit(in_float32()[0]) * unit(tuned)).sum(axis=-1).mean()
+        file.write_text(str(cosine), encoding="ascii")
 
     stem = f"{network.name}-{_VERSION}"
     sessions = Sessions(converted_file(folder, f"{stem}.onnx", convert))
@@ -179,7 +187,11 @@ def _checked_sessions(folder: Path, network: _Network) -> Sessions:
 
 
 def sample_picture(seed: int) -> Image.Image:
-    """By turns grey, colour and sepia; sharp or soft; some with a mount and a caption."""
+    """By turns grey, colour and sepia; sharp or soft; some with a mount and a caption.
+
+    It follows the "dead leaves" model: overlapping shapes whose sizes obey a power law have much
+    the same statistics as natural scenes.
+    """
     random = np.random.default_rng(seed)
     image = Image.new("RGB", (_SIDE, _SIDE), (200, 210, 225))
     draw = ImageDraw.Draw(image)

@@ -14,7 +14,7 @@ import numpy as np
 from onnx import TensorProto
 
 from tdir_core.arrays import Floats
-from tdir_core.vision.onnx.graph import Graph, Value, product_in_8_bits
+from tdir_core.vision.onnx.graph import Graph, Value, product_in_8_bits, product_of_pixels
 from tdir_core.vision.towers import Preprocessing
 from tdir_core.vision.weights import Weights
 
@@ -38,8 +38,11 @@ class Transformer:
         rows = graph("Reshape", pixels, [across, patch, across, patch * 3])
         flat = graph("Reshape", graph("Transpose", rows, perm=[0, 2, 1, 3]), [across**2, -1])
         mean, std = np.tile([preprocessing.mean, preprocessing.std], patch**2)
+        weights = kernel.reshape(len(std), -1) / std[:, None]
+        if self._eight_bit:
+            return graph("Add", product_of_pixels(graph, flat, weights), (128 - mean) @ weights)
         centred = graph("Sub", graph("Cast", flat, to=TensorProto.FLOAT), mean)
-        return graph("MatMul", centred, kernel.reshape(len(std), -1) / std[:, None])
+        return graph("MatMul", centred, weights)
 
     def layers(
         self, x: Value, name: str, count: int, merge_in: Collection[int] = (), whole_from: int = -1
@@ -56,12 +59,12 @@ class Transformer:
             layer = f"{name}.layers.{number}"
             if groups and number == whole_from:
                 x, groups = groups.restore(x), None
-            normalised = self.norm(x, f"{layer}.layer_norm1")
+            normalised = self._watched(f"{layer}.layer_norm1", self.norm(x, f"{layer}.layer_norm1"))
             x = graph("Add", x, self._attention(normalised, f"{layer}.self_attn", groups))
             if number in merge_in:
                 groups = groups or Groups(graph, count)
                 x = groups.merge(x, graph("Gather", merges, [number]))
-            normalised = self.norm(x, f"{layer}.layer_norm2")
+            normalised = self._watched(f"{layer}.layer_norm2", self.norm(x, f"{layer}.layer_norm2"))
             x = graph("Add", x, self.mlp(normalised, f"{layer}.mlp"))
         return groups.restore(x) if groups else x
 
@@ -88,7 +91,14 @@ class Transformer:
             inputs += ["", "", groups.attention_bias()]
         heads = self._settings["num_attention_heads"]
         mixed = graph("Squeeze", graph("MultiHeadAttention", *inputs, num_heads=heads), [0])
-        return self.linear(mixed, f"{name}.out_proj")
+        return self.linear(self._watched(f"{name}.v_proj", mixed), f"{name}.out_proj")
+
+    def _watched(self, name: str, x: Value) -> Value:
+        """In float32 the model also gives each channel's mean square, for `BalancedWeights`."""
+        if not self._eight_bit:
+            squares = self.graph("Mul", x, x)
+            self.graph.watch(name, self.graph("ReduceMean", squares, [0], keepdims=0))
+        return x
 
     def _affine(
         self, x: Value, weight: Floats, bias: Floats, exact: bool = False, after_gelu: bool = False

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tdir_core.vision.onnx.graph import Graph, product_in_8_bits
+from tdir_core.vision.onnx.graph import Graph, product_in_8_bits, product_of_pixels
 from tdir_core.vision.onnx.runtime import Sessions
 
 
@@ -29,3 +29,16 @@ def test_the_largest_products_do_not_saturate():
 
 def test_zero_weights_are_not_divided_by():
     assert errors(np.ones((1, 4)), np.array([[0.0, 1.0]] * 4)).max() < 0.01
+
+
+def test_a_patch_of_one_colour_loses_nothing_to_the_rounding_of_weights():
+    random = np.random.default_rng(0)
+    weights = random.normal(1, 1, (192, 16))
+    patches = np.tile(np.array([[255, 255, 255], [0, 90, 200]], np.uint8), 64)
+    patches = np.vstack([patches, random.integers(0, 256, (1, 192), np.uint8)])
+    graph = Graph()
+    output = product_of_pixels(graph, graph.input("x", np.uint8, patches.shape), weights)
+    found = Sessions(graph.serialise(output)).run([patches], lambda x: {"x": x})[0]
+    exact = (patches - 128.0) @ weights
+    *plain, mottled = np.linalg.norm(found - exact, axis=1) / np.linalg.norm(exact, axis=1)
+    assert max(plain) < 1e-5 < mottled < 0.03
