@@ -4,6 +4,8 @@ import re
 import shutil
 import tempfile
 import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -19,6 +21,7 @@ from tdir_app.api.records import picture_paths
 from tdir_app.api.shapes import MOST_RESULTS, SearchParameters
 from tdir_app.exports import PRESETS, ExportError, export
 from tdir_app.exports.original import original_suffix
+from tdir_app.exports.request import CannotWrite
 from tdir_app.exports.selection import RANKED_RESULTS, select
 from tdir_app.exports.writing import to_be_written
 from tdir_app.web.access import Access
@@ -67,6 +70,24 @@ class _Download(FileResponse):
             shutil.rmtree(Path(self.path).parent, ignore_errors=True)
 
 
+@contextmanager
+def _folder_to_download() -> Iterator[Path]:
+    """Deleted if anything fails. A refusal names no path of the server's."""
+    try:
+        with ExitStack() as on_failure:
+            folder = tempfile.mkdtemp(prefix="tdir-export-")
+            on_failure.callback(shutil.rmtree, folder, ignore_errors=True)
+            yield Path(folder)
+            on_failure.pop_all()
+    except (CannotWrite, OSError) as error:
+        cause = error.cause if isinstance(error, CannotWrite) else error.strerror
+        raise HTTPException(
+            507,
+            f"Cannot write the file in the server's temporary folder: {cause}. "
+            "Make room there, or start TDIR with TMPDIR set to another folder.",
+        ) from error
+
+
 def routes(access: Access) -> APIRouter:
     router = APIRouter(prefix="/api", tags=["export"])
     turns = threading.Semaphore(_AT_ONCE)  # so that large exports cannot crowd out the searches
@@ -79,12 +100,9 @@ def routes(access: Access) -> APIRouter:
             raise ExportError(f"“{asked.format}” is for editors.")
         if not turns.acquire(timeout=_WAIT_SECONDS):
             raise HTTPException(503, "Other exports are being made. Try again in a minute.")
-        folder = Path(tempfile.mkdtemp(prefix="tdir-export-"))
         try:
-            file = _written(access, request, archive, asked, folder)
-        except BaseException:
-            shutil.rmtree(folder, ignore_errors=True)
-            raise
+            with _folder_to_download() as folder:
+                file = _written(access, request, archive, asked, folder)
         finally:
             turns.release()
         headers = {"Cache-Control": "no-store"}

@@ -43,9 +43,13 @@ def command(
         results = opened.search(query, k=k, counted=bool(counts) or not as_json)
     if counts:
         from tdir_app.exports.counts import search_counts
+        from tdir_app.exports.request import CannotWrite
 
-        with written_whole(counts) as file:
-            file.write(search_counts(query, results).encode())
+        try:
+            with written_whole(counts) as file:
+                file.write(search_counts(query, results).encode())
+        except OSError as error:
+            raise CannotWrite(counts, error) from error
     lines = [_line(match) for match in results.matches]
     if results.count:
         lines.append(

@@ -11,7 +11,13 @@ from typing import Any
 from urllib.parse import quote
 
 from tdir_app.exports.columns import cells_of, edtf, header_of
-from tdir_app.exports.request import IN_ADDRESSES, ExportError, ExportRequest, zip_member
+from tdir_app.exports.request import (
+    IN_ADDRESSES,
+    ExportError,
+    ExportRequest,
+    files_together,
+    zip_member,
+)
 from tdir_app.wording import date_label, date_source_label
 from tdir_core import Photograph
 from tdir_core.files import written_whole
@@ -29,18 +35,19 @@ Keep = Callable[[str, Path], object]  # given a name and a preview, publishes it
 
 def write_manifest(request: ExportRequest) -> None:
     """Pictures that have no address are copied, as previews, into a folder beside the manifest."""
-
-    def keep(name: str, preview: Path) -> None:
-        with written_whole(path.parent / name) as file:
-            file.write(preview.read_bytes())
-
     path, request = (
         request.destination,
         replace(request, base_url=request.base_url or _DEFAULT_BASE_URL),
     )
-    manifest = _manifest(request, path.name, f"{path.stem}-pictures", keep)
-    with written_whole(path) as file:
-        file.write(manifest)
+    with files_together(path.parent) as create:
+
+        def keep(name: str, preview: Path) -> None:
+            with create(name) as file:
+                file.write(preview.read_bytes())
+
+        manifest = _manifest(request, path.name, f"{path.stem}-pictures", keep)
+        with create(path.name) as file:
+            file.write(manifest)
 
 
 def write_package(request: ExportRequest) -> None:

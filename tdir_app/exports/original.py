@@ -51,8 +51,8 @@ def write_original(request: ExportRequest) -> None:
         _write_sheet(request, listings[0], unlisted, request.destination)
         return
     with (
-        tempfile.TemporaryDirectory() as folder,
         written_whole(request.destination) as file,
+        tempfile.TemporaryDirectory(".part", ".", request.destination.parent) as folder,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as package,
     ):
         for number, (source, rows) in enumerate(listings, 1):

@@ -1,11 +1,17 @@
 """What every kind of export is given."""
 
+import errno
+import os
 import re
+import secrets
+import shutil
 import time
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 from urllib.parse import quote
 
 from tdir_core import Archive, Photograph, TdirError
@@ -18,6 +24,17 @@ IN_ADDRESSES = "%/:?#[]@!$&'()*+,;=~"
 
 class ExportError(TdirError):
     """An export cannot be made; whatever was at its destination is as it was."""
+
+
+class CannotWrite(ExportError):
+    """The disk is full, or refuses."""
+
+    def __init__(self, path: Path, error: OSError) -> None:
+        self.cause = (error.strerror or str(error)).rstrip(".")
+        remedy = "Choose a folder that you can write to, and close the file if it is open"
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            remedy = "Make room on that disk, or choose another"
+        super().__init__(f"Cannot write {path}: {self.cause}. {remedy}.")
 
 
 @dataclass(frozen=True)
@@ -52,6 +69,32 @@ class ExportRequest:
                 f"{what} holds at most {limit:,} photographs, and these are "
                 f"{len(self.photographs):,}. Export a list or a search, or use CSV."
             )
+
+
+@contextmanager
+def files_together(folder: Path) -> Iterator[Callable[[str], IO[bytes]]]:
+    """Gives a way to create files in a folder. None takes its place until all are whole."""
+    draft, is_new = folder / f".{secrets.token_hex(8)}.part", not folder.exists()
+    names: dict[str, None] = {}
+
+    def create(name: str) -> IO[bytes]:
+        names[name] = None
+        (draft / name).parent.mkdir(parents=True, exist_ok=True)
+        return (draft / name).open("wb")
+
+    try:
+        yield create
+        for place in {(folder / name).parent for name in names}:
+            place.mkdir(parents=True, exist_ok=True)
+            if not os.access(place, os.W_OK):  # better known before anything is replaced
+                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        for name in names:
+            (draft / name).replace(folder / name)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        if is_new:
+            with suppress(OSError):  # it holds the files, or was never made
+                folder.rmdir()
 
 
 def zip_member(name: str, compression: int = zipfile.ZIP_STORED) -> zipfile.ZipInfo:

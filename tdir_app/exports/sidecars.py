@@ -13,7 +13,7 @@ from typing import IO
 
 from tdir_app.exports.embedding import with_packet, write_pieces
 from tdir_app.exports.items import item_of
-from tdir_app.exports.request import ExportError, ExportRequest, zip_member
+from tdir_app.exports.request import ExportError, ExportRequest, files_together, zip_member
 from tdir_app.exports.xmp import OUR_MARK, packet
 from tdir_core import Photograph
 from tdir_core.files import written_whole
@@ -57,7 +57,11 @@ def write_copies(request: ExportRequest) -> None:
 
 def _copy(original: Path, xmp: Callable[[bytes], bytes], create: Opener, name: str) -> str:
     """Returns why the packet is not in the copy, if it is not."""
-    with original.open("rb") as source, create(name) as copy:
+    try:
+        source = original.open("rb")
+    except OSError as error:  # not to be taken for a fault of the disk that is written to
+        return f"the file cannot be read ({error.strerror})"
+    with source, create(name) as copy:
         try:
             pieces, fault = with_packet(source, os.path.splitext(name)[1], xmp), ""
         except ValueError as error:
@@ -91,7 +95,8 @@ def _package(
             raise ExportError(f"{path} is there already. Choose an empty folder.")
         if OUR_MARK not in path.read_bytes():
             raise ExportError(f"{path} was written by another program. Choose an empty folder.")
-    yield lambda name: written_whole(folder / name)
+    with files_together(folder) as create:
+        yield create
 
 
 def _file_names(photographs: Sequence[Photograph]) -> list[str]:

@@ -3,20 +3,30 @@
 import csv
 import io
 import re
+import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
+from xml.sax.saxutils import escape
+
+from xlsxwriter import Workbook
+from xlsxwriter.utility import xl_col_to_name
 
 from tdir_app.exports.columns import cells_of, header_of, without_backs, writing_cells
 from tdir_app.exports.items import item_of
-from tdir_app.exports.request import ExportRequest, without_control_codes
+from tdir_app.exports.request import ExportError, ExportRequest, without_control_codes
 from tdir_core.files import written_whole
 
 _FORMULA = re.compile(r"'*[=+\-@]")
 _HARMLESS = re.compile(r"[+-]?\d+(?:[.,]\d+)?|-+")  # a number, or a dash for nothing
 _XLSX_ROWS = 1_048_575
+_XLSX_BYTES = 2 * 10**9  # a ZIP of the usual kind holds no larger file
+_CELL_UNITS = 32_767  # of UTF-16; Excel refuses a workbook with a longer text
+_SHEET = "xl/worksheets/sheet1.xml"
+_MARKUP = re.compile("[&<>]|_x")
 _XLSX_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # spreadsheets read _x0041_ as A
+_column_name = cache(xl_col_to_name)
 
 Rows = Iterable[Sequence[str | int]]
 
@@ -40,25 +50,49 @@ def write_table(path: Path, rows: Rows, *, separator: str = ",", for_excel: bool
 
 
 def _write_xlsx(path: Path, rows: Rows) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
+    """XlsxWriter makes the workbook, and the rows go straight into its sheet, one at a time.
 
-    workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet("Photographs")
-    sheet.freeze_panes = "A2"
+    Its own way with cells takes several times as long, and needs room in a temporary folder.
+    """
+    with (
+        zipfile.ZipFile(_empty_workbook()) as empty,
+        written_whole(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as workbook,
+    ):
+        for name in empty.namelist():
+            if name != _SHEET:
+                workbook.writestr(name, empty.read(name))
+        around = re.sub(b"<dimension .*?>", b"", empty.read(_SHEET))  # not known yet, nor needed
+        before, after = re.split(b"<sheetData>.*</sheetData>", around)
+        with workbook.open(_SHEET, "w") as sheet:
+            size = sheet.write(before + b"<sheetData>")
+            for number, row in enumerate(rows, 1):
+                cells = "".join([_cell(*each, number) for each in enumerate(row) if each[1]])
+                size += sheet.write(f'<row r="{number}">{cells}</row>'.encode())
+                if size > _XLSX_BYTES:
+                    raise ExportError("That is too much text for an XLSX sheet. Use CSV.")
+            sheet.write(b"</sheetData>" + after)
 
-    def as_text(text: str) -> object:
-        cell = WriteOnlyCell(sheet, _XLSX_ESCAPE.sub("_x005F_", without_control_codes(text)))
-        cell.data_type = "s"
-        if _FORMULA.match(text):
-            cell.quotePrefix = True  # so that it stays text when somebody edits the cell
-        return cell
 
-    with closing(sheet):
-        for row in rows:
-            sheet.append([as_text(v) if v and isinstance(v, str) else v or None for v in row])
-    with written_whole(path) as file:
-        workbook.save(file)
+def _empty_workbook() -> io.BytesIO:
+    """Its style 1 keeps a cell text, even when somebody edits it."""
+    with Workbook(file := io.BytesIO(), {"in_memory": True}) as workbook:
+        sheet = workbook.add_worksheet("Photographs")
+        sheet.freeze_panes(1, 0)
+        sheet.write_blank(0, 0, None, workbook.add_format({"quote_prefix": True}))
+    return file
+
+
+def _cell(column: int, value: str | int, row: int) -> str:
+    place = f"{_column_name(column)}{row}"
+    if not isinstance(value, str):
+        return f'<c r="{place}"><v>{value}</v></c>'
+    style = ' s="1"' if _FORMULA.match(value) else ""
+    if len(value) > _CELL_UNITS // 2 or not value.isprintable() or _MARKUP.search(value):
+        units = without_control_codes(value).encode("utf-16-le")[: 2 * _CELL_UNITS]
+        value = _XLSX_ESCAPE.sub("_x005F_", units.decode("utf-16-le", "ignore"))
+        value = escape(value, {"\r": "&#13;"})
+    return f'<c r="{place}"{style} t="inlineStr"><is><t xml:space="preserve">{value}</t></is></c>'
 
 
 def _rows(request: ExportRequest) -> Iterator[Sequence[str | int]]:

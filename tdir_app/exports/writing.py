@@ -1,5 +1,6 @@
 """The front door of the exports."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +11,7 @@ from tdir_app.exports.contact_sheet import write_contact_sheet
 from tdir_app.exports.exhibit import write_exhibit
 from tdir_app.exports.items import item_of
 from tdir_app.exports.original import write_original
-from tdir_app.exports.request import ExportError, ExportRequest
+from tdir_app.exports.request import CannotWrite, ExportError, ExportRequest
 from tdir_app.exports.tables import write_columns
 from tdir_core import Archive, Photograph
 from tdir_core.archive import ListEntry, without_rejected
@@ -86,7 +87,7 @@ def export(
         raise ExportError(f"“{preset}” holds what visitors may not see, so it is for editors.")
     if base_url and not is_address(base_url):
         raise ExportError(f'The base address "{base_url}" must begin with http:// or https://.')
-    if path.is_file() and archive.sources.is_catalogue(path):  # it may have rows with no picture
+    if os.path.isfile(path) and archive.sources.is_catalogue(path):  # its rows may lack pictures
         raise ExportError(f"{path} is the archive's own catalogue. Export under another name.")
     photographs = to_be_written(archive, photographs, preset, only_changed)
     if chosen.to_publish and archive.public_fields is None:
@@ -108,7 +109,7 @@ def export(
     try:
         chosen.write(request)
     except OSError as error:
-        raise ExportError(f"Cannot write {path}: {error.strerror or error}.") from error
+        raise CannotWrite(path, error) from error
     return path
 
 

@@ -36,11 +36,16 @@ SHEETS = {
 @pytest.fixture
 def archive(tmp_path):
     with Archive.open(make_archive(tmp_path, [Scan(file) for file in FILES])) as opened:
-        for file in FILES:  # known by their content, so that indexing needs no model
-            path = tmp_path / "photos" / file
-            known = "UPDATE photographs SET digest = ?, size = ? WHERE file = ?"
-            opened.store.db.execute(known, (digest_of(path), path.stat().st_size, file))
+        known_by_content(opened)
         yield opened
+
+
+def known_by_content(archive):
+    """So that indexing needs no model."""
+    for file in FILES:
+        path = archive.folder.parent / "photos" / file
+        known = "UPDATE photographs SET digest = ?, size = ? WHERE file = ?"
+        archive.store.db.execute(known, (digest_of(path), path.stat().st_size, file))
 
 
 def index(archive, text, name="sheet.csv"):

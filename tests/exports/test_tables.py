@@ -1,11 +1,19 @@
 import csv
+from contextlib import closing
 from dataclasses import replace
 
 import openpyxl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from python_calamine import CalamineWorkbook
 
 from tdir_app.exports import export
+from tdir_app.exports.tables import write_table
 from tdir_core.sources.catalogues import read_catalogue
+
+PIECES = ["<r>", "</t>", "&amp;", "]]>", "_x0041", "_", " ", "\r", "\n", "\t", "=", "007", "é😀"]
+CELLS = st.integers(1, 3000) | st.lists(st.sampled_from(PIECES), min_size=1).map("".join)
 
 
 def read_csv(path):
@@ -50,6 +58,27 @@ def test_what_looks_like_an_escape_in_xlsx_survives(archive, tmp_path, name):
     title = "scan_x0041_x0042_ and _x005F_"
     photograph = replace(archive.photograph(1), fields={"Title": title}, title=title)
     assert read_catalogue(export(archive, [photograph], tmp_path / name)).rows[0].title == title
+
+
+@settings(max_examples=40)
+@given(st.lists(st.lists(CELLS, min_size=2, max_size=2), min_size=1, max_size=3))
+def test_any_text_comes_back_from_xlsx_as_it_was(tmp_path_factory, rows):
+    write_table(path := tmp_path_factory.getbasetemp() / "any.xlsx", rows)
+    assert CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python() == rows
+
+
+def test_a_workbook_is_as_excel_wants_it(tmp_path):
+    write_table(tmp_path / "out.xlsx", [["=1", "plain", "", "<" * 40_000], ["😀" * 20_000]])
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert (sheet.title, sheet.freeze_panes) == ("Photographs", "A2")
+    assert [cell.quotePrefix for cell in sheet[1][:2]] == [True, False]
+    assert [sheet[place].value for place in ("C1", "D1", "A2")] == [
+        None,
+        "<" * 32_767,
+        "😀" * 16_383,
+    ]
+    with closing(openpyxl.load_workbook(tmp_path / "out.xlsx", read_only=True)) as streamed:
+        assert len(list(streamed.active.values)) == 2  # such a reader trusts a stated size
 
 
 def test_semicolons_hold_the_same_table(archive, tmp_path):

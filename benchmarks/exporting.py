@@ -1,0 +1,109 @@
+"""Exporting a table of 20,000 photographs, beside the usual libraries writing the same cells.
+
+python -m benchmarks.exporting [--rows N]
+"""
+
+import json
+import random
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+import click
+import openpyxl
+import xlsxwriter
+from python_calamine import CalamineWorkbook
+
+from tdir_app.exports import export
+from tdir_app.exports.tables import write_table
+from tdir_core import Archive
+from tdir_core.archive.store import Store
+from tdir_core.vision import DEFAULT_ENCODER
+
+Table = Sequence[Sequence[str | int]]
+
+_WORDS = "harbour Straße tram & market view of the north quay with église bridge in winter"
+_COLUMNS = {  # and how many words each holds
+    **{"Title": 6, "Description": 25, "Photographer": 2, "Place": 1, "Keywords": 5, "Series": 2},
+    **{"Medium": 2, "Size": 1, "Condition": 3, "Donor": 2, "Rights": 3, "Shelf mark": 1},
+}
+
+
+def make_archive(folder: Path, count: int) -> None:
+    """Records only: a table needs neither pictures nor vectors."""
+    chance, words = random.Random(0), _WORDS.split()
+    with Store.create(folder, DEFAULT_ENCODER, 768) as store, store.transaction() as db:
+        for number in range(1, count + 1):
+            file, year = f"box{number // 500}/scan_{number:07}.tif", chance.randint(1860, 2000)
+            fields = {"File": file, "Date": f"ca. {year}"}
+            fields |= {name: " ".join(chance.choices(words, k=k)) for name, k in _COLUMNS.items()}
+            db.execute(
+                "INSERT INTO photographs (id, file, digest, width, height) "
+                "VALUES (?1, ?2, ?1, 1, 1)",
+                (number, file),
+            )
+            db.execute(
+                "INSERT INTO records (photograph_id, year_from, year_to, date_source, date_text, "
+                "title, fields) VALUES (?1, ?2, ?2, 'catalogue', ?3, ?4, ?5)",
+                (number, year, fields["Date"], fields["Title"], json.dumps(fields)),
+            )
+
+
+def by_openpyxl(path: Path, table: Table) -> None:
+    workbook = openpyxl.Workbook(write_only=True)
+    sheet = workbook.create_sheet()
+    for row in table:
+        sheet.append([cell or None for cell in row])
+    workbook.save(path)
+
+
+def by_xlsxwriter(path: Path, table: Table) -> None:
+    options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    with xlsxwriter.Workbook(path, options) as workbook:
+        sheet = workbook.add_worksheet()
+        for number, row in enumerate(table):
+            sheet.write_row(number, 0, row)
+
+
+def read_table(path: Path) -> Table:
+    rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+    return [[int(cell) if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
+
+
+def _export_all(archive: Archive, path: Path) -> None:
+    export(archive, archive.photographs(), path)
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+@click.command(help=__doc__)
+@click.option("--rows", "count", default=20_000)
+def main(count: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        make_archive(Path(folder, "archive"), count)
+        with Archive.open(Path(folder, "archive")) as archive:
+            for name in ("out.csv", "out.xlsx"):
+                path = Path(folder, name)
+                seconds = _seconds(partial(_export_all, archive, path))
+                print(f"From the archive to {name}: {seconds:.1f} s of one core")
+        table = read_table(path)
+        print(f"\nOnly writing {count:,} rows of {len(table[0])} columns as XLSX")
+        writers: dict[str, Callable[[Path, Table], None]]
+        writers = {"TDIR": write_table, "XlsxWriter": by_xlsxwriter, "openpyxl": by_openpyxl}
+        times: dict[str, float] = {}
+        for name, write in writers.items():
+            times[name] = _seconds(partial(write, path, table))
+            if read_table(path) != table:
+                raise click.ClickException(f"{name} wrote other cells.")
+            ratio, megabytes = times[name] / times["TDIR"], path.stat().st_size / 1e6
+            print(f"{name:<12}{times[name]:>5.1f} s{ratio:>6.1f} times{megabytes:>6.1f} MB")
+
+
+if __name__ == "__main__":
+    main()
