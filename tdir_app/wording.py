@@ -60,3 +60,9 @@ def count_label(query: Query, count: Count) -> str:
     if total < count.total:
         said += f", and {count.total - total:,} from nearby years"
     return f"{said}."
+
+
+def withheld_note(count: int) -> str:
+    """Empty for none."""
+    were = "photograph was" if count == 1 else "photographs were"
+    return f"{count:,} restricted {were} left out." if count else ""

@@ -23,10 +23,11 @@ from tdir_app.exports import PRESETS, ExportError, export
 from tdir_app.exports.original import original_suffix
 from tdir_app.exports.request import CannotWrite
 from tdir_app.exports.selection import RANKED_RESULTS, select
-from tdir_app.exports.writing import to_be_written
+from tdir_app.exports.writing import count_withheld, to_be_written
 from tdir_app.web.access import Access
 from tdir_app.web.parameters import read_parameters
 from tdir_app.web.pictures import for_other_websites
+from tdir_app.wording import withheld_note
 from tdir_core import Archive, Photograph
 from tdir_core.archive import by_date
 
@@ -102,10 +103,12 @@ def routes(access: Access) -> APIRouter:
             raise HTTPException(503, "Other exports are being made. Try again in a minute.")
         try:
             with _folder_to_download() as folder:
-                file = _written(access, request, archive, asked, folder)
+                file, withheld = _written(access, request, archive, asked, folder)
         finally:
             turns.release()
         headers = {"Cache-Control": "no-store"}
+        if withheld:
+            headers["TDIR-Note"] = withheld_note(withheld)
         if asked.format == "iiif":
             headers |= for_other_websites(access)
         return _Download(file, filename=file.name, headers=headers)
@@ -122,7 +125,9 @@ def routes(access: Access) -> APIRouter:
 
 def _written(
     access: Access, request: Request, archive: Archive, asked: ExportParameters, folder: Path
-) -> Path:
+) -> tuple[Path, int]:
+    """The file, and how many photographs it leaves out as restricted."""
+
     def picture_address(photograph: Photograph) -> str:
         return urljoin(str(request.url), picture_paths(access, request, photograph.id)["preview"])
 
@@ -145,7 +150,7 @@ def _written(
     name += "-changed" * asked.changed
     served = preset == "iiif"  # by this server, at the address that asked for it
     own_address = request.url.include_query_params(ids=asked.ids) if asked.ids else request.url
-    return export(
+    file = export(
         archive,
         photographs,
         folder / f"tdir-{name}{suffix}",
@@ -158,6 +163,7 @@ def _written(
         entries=entries,
         manifest_address=str(own_address) if served else "",
     )
+    return file, count_withheld(archive, photographs, preset, asked.changed)
 
 
 def _chosen(

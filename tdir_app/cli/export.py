@@ -8,7 +8,8 @@ from tdir_app.cli._options import archive_option, device_option, emit, json_opti
 from tdir_app.cli._query import query_arguments, query_options
 from tdir_app.exports import PRESETS, export
 from tdir_app.exports.selection import RANKED_RESULTS, select
-from tdir_app.exports.writing import to_be_written
+from tdir_app.exports.writing import count_withheld, to_be_written
+from tdir_app.wording import withheld_note
 from tdir_core import Archive
 from tdir_core.archive import by_date
 
@@ -96,6 +97,7 @@ def command(
             photographs.sort(key=lambda photograph: photograph.file)
         if in_date_order or (preset == "exhibit" and not entries):
             photographs = by_date(photographs)
+        withheld = count_withheld(opened, photographs, preset or "", changed)
         photographs = to_be_written(opened, photographs, preset or "", changed)
         path = export(
             opened,
@@ -115,6 +117,9 @@ def command(
         "restricted": sum(photograph.restricted for photograph in photographs),
     }
     summary = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    if len(photographs) == 1:
+        summary = summary.replace("photographs", "photograph")
     if backs := sum(photograph.is_back for photograph in photographs):
         summary += f"; {backs:,} of them {'is a back' if backs == 1 else 'are backs'}"
-    emit({"file": str(path), **counts}, f"Wrote {path}: {summary}.", as_json)
+    said = f"Wrote {path}: {summary}. {withheld_note(withheld)}".strip()
+    emit({"file": str(path), **counts, "left_out": withheld}, said, as_json)

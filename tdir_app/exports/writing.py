@@ -132,6 +132,15 @@ def to_be_written(
     return list(photographs)
 
 
+def count_withheld(
+    archive: Archive, photographs: Sequence[Photograph], preset: str, only_changed: bool
+) -> int:
+    """How many an export to publish leaves out as restricted. A visitor was never given those."""
+    if preset not in PRESETS or not PRESETS[preset].to_publish:
+        return 0
+    return sum(each.restricted for each in to_be_written(archive, photographs, "", only_changed))
+
+
 def _preset(name: str, path: Path) -> Preset:
     suffix = path.suffix.lower()
     if not name:

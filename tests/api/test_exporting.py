@@ -98,3 +98,5 @@ def test_an_exhibit_holds_nothing_private_whoever_asks(room):
         page = client.get("api/export", params={"format": "exhibit", "ids": f"{RESTRICTED},3"})
         assert b"A car, number 1" in page.content
         assert not leaks(re.sub(b'base64,[^"]*', b"", page.content))
+        told = "1 restricted photograph was left out." if client is room.editor else None
+        assert page.headers.get("TDIR-Note") == told

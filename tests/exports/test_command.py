@@ -46,6 +46,10 @@ def test_a_preset_with_only_what_changed(run):
 def test_an_exhibit_has_its_lists_captions_and_counts_what_it_shows(run, archive, tmp_path):
     archive.lists.add("Handout", [6, 1])
     archive.lists.caption("Handout", 1, "Coffee at noon")
-    result = run("--as", "exhibit", "--list", "Handout", "--to", str(tmp_path / "out.html"))
-    assert json.loads(result.stdout)["photographs"] == 1
+    asked = ["--as", "exhibit", "--list", "Handout", "--to", str(tmp_path / "out.html")]
+    counts = json.loads(run(*asked).stdout)
+    assert (counts["photographs"], counts["left_out"]) == (1, 1)
+    assert json.loads(run("--list", "Handout").stdout)["left_out"] == 0
+    said = CliRunner().invoke(main, ["export", "--archive", archive.folder, *asked]).stdout
+    assert said.endswith(": 1 photograph. 1 restricted photograph was left out.\n")
     assert "Coffee at noon" in (tmp_path / "out.html").read_text("utf-8")

@@ -110,3 +110,8 @@ def test_the_dialog_says_why_not_and_remembers_the_format(page, archive, address
     for name, dates in (("all", ["1949-06-12"] * 2), ("some", ["1949-06-12", "1900", "1900"])):
         with (tmp_path / f"{name}.csv").open(encoding="utf-8") as file:
             assert [row["eventDates"] for row in csv.DictReader(file)] == dates
+
+    archive.restrictions.set([4])
+    page.get_by_role("radio", name="Exhibit").check()
+    download(page, tmp_path / "some.html")
+    expect(page.locator("#export .said")).to_contain_text("1 restricted photograph was left out.")

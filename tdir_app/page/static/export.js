@@ -43,7 +43,8 @@
     try {
       await chosen.saved;
       const response = await tdir.ask(`api/export?${parameters}`, { ...body, signal });
-      say(`Downloaded ${save(response, await response.blob())}.`);
+      const note = response.headers.get("TDIR-Note") ?? "";
+      say(`Downloaded ${save(response, await response.blob())}. ${note}`.trim());
     } catch (error) {
       if (!signal.aborted) say(error.message, { problem: true });
     }
