@@ -22,6 +22,7 @@ from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+import psutil
 
 from benchmarks.synthetic import OBJECTS, make_synthetic
 from tdir_core import Archive, Example, Query
@@ -137,7 +138,7 @@ def exact_rankings(folder: Path) -> list[list[int]]:
 
 
 def first_search(folder: Path, stored: bool) -> tuple[float, float]:
-    """Seconds and peak GB. Unless `stored`, the tables are read and every file is checked first."""
+    """Seconds, and GB less mapped files. Unless `stored`, all is read and checked first."""
     if not stored:
         patch.object(stored_tables, "_load", return_value=None).start()
         patch.object(stored_tables, "_is_due", return_value=False).start()
@@ -145,13 +146,14 @@ def first_search(folder: Path, stored: bool) -> tuple[float, float]:
     started = time.perf_counter()
     archive = Archive.open(folder)
     assert archive.search(archive.categories[0], year=1950).matches
-    return time.perf_counter() - started, peak()
+    took, memory = time.perf_counter() - started, psutil.Process().memory_info()
+    return took, (memory.rss - getattr(memory, "shared", 0)) / 1e9
 
 
 def openings(folders: list[Path]) -> None:
     """The sizes take turns, each time in a new process, with the files in the system's cache."""
     print(
-        f"\n{'Opening and the first search':32}{'seconds':>9}{'peak GB':>9}{'times the first':>17}"
+        f"\n{'Opening and the first search':32}{'seconds':>9}{'own GB':>9}{'times the first':>17}"
     )
     for stored, runs in ((True, 7), (False, 1)):
         timed = [[apart(first_search, each, stored) for each in folders] for _ in range(runs)]

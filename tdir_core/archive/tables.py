@@ -95,11 +95,11 @@ class PhotographTable:
     @cached_property
     def distinct_dates(self) -> tuple["PhotographTable", Ints]:
         """One photograph for each date that occurs, and which of those stands for each row."""
-        first, last = (
-            np.nan_to_num(end, nan=-1).astype(np.int64) for end in (self.year_from, self.year_to)
-        )
-        keys = (first << 32) + (last << 3) + 4 * self.known + 2 * self.accepted + self.approximate
-        _, rows, places = np.unique(keys, return_index=True, return_inverse=True)
+        first, last = (_ranks(np.nan_to_num(end, nan=-1)) for end in (self.year_from, self.year_to))
+        years = _ranks(first * (last.max(initial=0) + 1) + last)
+        places = _ranks(8 * years + 4 * self.known + 2 * self.accepted + self.approximate)
+        rows = np.zeros(places.max(initial=-1) + 1, np.int64)
+        rows[places] = np.arange(len(places))
         return self.take(rows), places
 
     def rows_of(self, photograph_ids: Any) -> Ints:
@@ -129,6 +129,12 @@ class PhotographTable:
         places = {name: place for place, name in enumerate(names)}
         renamed = np.array([places.get(name, -1) for name in self.collections], np.int32)
         return replace(self, collection=renamed[self.collection], collections=tuple(names))
+
+
+def _ranks(numbers: Floats | Ints) -> Ints:
+    """The inverse that `np.unique` gives, for small whole numbers, without its sorting."""
+    numbers = (numbers - numbers.min(initial=0)).astype(np.int64)
+    return (np.cumsum(np.bincount(numbers) > 0) - 1).take(numbers)
 
 
 @dataclass(frozen=True)

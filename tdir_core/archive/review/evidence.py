@@ -11,10 +11,11 @@ from PIL.Image import Image
 
 from tdir_core.archive.curves import unpack_curves
 from tdir_core.archive.dating import known_bounds
-from tdir_core.archive.likeness import copies_among, copies_of, read_likeness
+from tdir_core.archive.likeness import copies_among, copies_of
 from tdir_core.archive.photographs import FoundObject, Photograph
 from tdir_core.archive.review.decisions import Proposal, read_proposals
 from tdir_core.archive.search.query import Example
+from tdir_core.archive.search.ranking import nearest_wholes
 from tdir_core.arrays import Floats
 from tdir_core.errors import TdirError
 from tdir_core.model.head import Head
@@ -122,11 +123,10 @@ def _look_alikes(
     archive: Archive, features: Floats, apart_from: list[int], copies: list[int]
 ) -> list[LookAlike]:
     """An estimate is no evidence for another, so only known dates count."""
-    likeness, facts = read_likeness(archive.store), archive.facts
+    facts = archive.facts
     witnesses = facts.ids[facts.known & archive.visible(facts) & ~facts.among(apart_from)]
-    rows = np.flatnonzero(np.isin(likeness.photograph_ids, witnesses))
-    if not len(rows):
-        return []
-    cosines = likeness.cosines(features) + np.isin(likeness.photograph_ids, copies)
-    nearest = likeness.photograph_ids[rows[np.argsort(-cosines[rows])[:_LOOK_ALIKES]]]
+    nominees = nearest_wholes(archive.holdings, features, witnesses, 4 * _LOOK_ALIKES)
+    wholes = archive.store.entries([*nominees, *np.intersect1d(copies, witnesses)], objects=False)
+    cosines = wholes.features @ features + np.isin(wholes.photograph_ids, copies)
+    nearest = wholes.photograph_ids[np.argsort(-cosines)[:_LOOK_ALIKES]]
     return [LookAlike(each, each.id in copies) for each in archive.photographs(nearest)]

@@ -126,7 +126,10 @@ class SearchCache:
 
     def _is_small(self) -> bool:
         count = "SELECT count(*) FROM entries"
-        return not self.index.listed and self.store.db.execute(count).fetchone()[0] <= IN_MEMORY
+        return (
+            not listed_segments(self.store)
+            and self.store.db.execute(count).fetchone()[0] <= IN_MEMORY
+        )
 
     def _renew_vectors(self, latest: tuple[Head, Vectors] | None) -> tuple[Head, Vectors] | None:
         ids = np.zeros(0, np.int64)

@@ -20,7 +20,7 @@ from tdir_core.archive.search.scoring import (
     best_of_each,
     best_places,
 )
-from tdir_core.archive.tables import PhotographTable, Vectors, read_curves
+from tdir_core.archive.tables import WHOLE, PhotographTable, Vectors, read_curves
 from tdir_core.archive.vector_index.segments import VectorIndex
 from tdir_core.arrays import Floats, Ints, Mask, unit
 from tdir_core.model.head import Head
@@ -136,6 +136,20 @@ def shortlist(
     scores = scoring.what_weight * what + priors[owners]
     best = best_of_each(scores, owners, len(priors), length)
     return facts.rows_of(owners[best]), scores[best]
+
+
+def nearest_wholes(holdings: SearchCache, features: Floats, among: Ints, count: int) -> Ints:
+    """Of the photographs `among`, those whose whole pictures are all but surely most like this."""
+    index, owners, cosines = holdings.index, [among[:0]], [features[:0]]
+    rows = np.flatnonzero((index.labels == WHOLE) & np.isin(index.photograph_ids, among))
+    if len(rows):
+        owners.append(index.photograph_ids[rows])
+        cosines.append(index.codes.inner_products(rows, features[:, None])[:, 0])
+    for vectors in holdings.unindexed():
+        wanted = (vectors.labels == WHOLE) & np.isin(vectors.photograph_ids, among)
+        owners.append(vectors.photograph_ids[wanted])
+        cosines.append((vectors.features @ features)[wanted])
+    return np.concatenate(owners)[best_places(np.concatenate(cosines), count)]
 
 
 def _from_index(

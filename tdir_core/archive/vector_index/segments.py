@@ -132,14 +132,16 @@ class VectorIndex:
 
     def _open(self, segments: list[Segment]) -> None:
         self.gaps = gaps_between(segments)
-        self.codes = open_codes(tuple(self._folder / each.codes for each in segments))
         places = {name: place for place, name in enumerate(self.head.categories)} | {"": WHOLE}
         photograph_ids, labels = [np.zeros(0, np.int64)], [np.zeros(0, np.int16)]
-        for segment in segments:
-            with np.load(self._folder / segment.owners) as owners:
-                photograph_ids.append(owners["photograph_ids"])
-                renamed = np.array([places.get(name, -1) for name in owners["names"]], np.int16)
-                labels.append(renamed[owners["labels"]])
+        with ThreadPoolExecutor(1) as pool:  # importing FAISS and reading for it take longest
+            codes = pool.submit(open_codes, tuple(self._folder / each.codes for each in segments))
+            for segment in segments:
+                with np.load(self._folder / segment.owners) as owners:
+                    photograph_ids.append(owners["photograph_ids"])
+                    renamed = np.array([places.get(name, -1) for name in owners["names"]], np.int16)
+                    labels.append(renamed.take(owners["labels"]))
+        self.codes = codes.result()
         self.photograph_ids: Ints = np.concatenate(photograph_ids)
         self.labels: Ints = np.concatenate(labels)  # as in `Vectors`
         scored = all(

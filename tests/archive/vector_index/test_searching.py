@@ -159,3 +159,13 @@ def test_an_archive_of_nothing_but_copies_still_answers(large):
     large.store.set("vector_index", [])
     vector_index.update(large.store)
     assert len(found(large, like=5)) == 10
+
+
+def test_look_alikes_are_those_of_an_exact_comparison(large):
+    newest = add_photographs(large.store, 40)[-1]
+    wholes, facts = large.store.entries(objects=False), large.facts
+    for each in (3, 1500, newest):
+        cosines = wholes.features @ wholes.features[each - 1]
+        cosines[~facts.known | (facts.ids == each)] = -1
+        shown = [found.photograph.id for found in large.review.evidence(each).look_alikes]
+        assert shown == facts.ids[np.argsort(-cosines)[:6]].tolist()
