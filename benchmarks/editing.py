@@ -141,7 +141,7 @@ def jobs(archive: Archive) -> dict[str, Callable[[], object]]:
         """Its places are made up: only the writing can keep anybody waiting."""
         places = np.column_stack([archive.facts.ids, np.ones((len(archive.facts.ids), 5))])
         for _ in range(2):
-            drawing.replace_layout(archive.store, [places], {})
+            drawing.write_places(archive.store, [places], {})
 
     return {
         "no job": lambda: time.sleep(3),

@@ -1,8 +1,10 @@
 import re
+import threading
 
 from playwright.sync_api import expect
 
 from tdir_core import Archive
+from tdir_core.archive import disks, store
 from tdir_core.archive.lists import list_members
 from tdir_core.archive.review.decisions import history
 from tdir_core.archive.review.queues import read_queue
@@ -142,3 +144,24 @@ def test_a_visitor_dates_a_dropped_photograph_and_can_decide_nothing(page, sampl
         expect(page.locator(".queue")).to_be_hidden()
         page.get_by_role("button", name="Put it away").click()
         expect(page.locator(".queue")).to_be_visible()
+
+
+def test_a_long_span_says_how_far_it_is_on_a_share_that_is_warned_of(
+    page, sample_archive, monkeypatch
+):
+    turns, make_way = threading.Semaphore(0), store.Store.make_way
+    monkeypatch.setattr(store, "TURN", 25)
+    monkeypatch.setattr(store.Store, "make_way", lambda self, _: make_way(self, turns.acquire))
+    monkeypatch.setattr(disks, "share_warning", lambda folder: "It is on a <b>share</b>.")
+    with serving(sample_archive) as address, Archive.open(sample_archive) as archive:
+        open_dating(page, address)
+        expect(page.locator("[data-disk-warning]")).to_have_text("It is on a <b>share</b>.")
+        page.get_by_role("button", name="Teach the model").click()
+        page.get_by_label("lies within").press_sequentially("1950s")
+        for change in ("Save years", "Remove"):
+            page.locator(".spans").get_by_role("button", name=change).click()
+            for left in (35, 10):
+                expect(page.locator("#span-said")).to_contain_text(f"{left} photographs to go")
+                archive.review.decide("confirmed", [2], by="Another editor")
+                turns.release()
+            expect(page.locator("#span-said")).to_have_text("60 photographs dated again.")

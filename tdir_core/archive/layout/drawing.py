@@ -180,7 +180,7 @@ def update_layout(store: Store, progress: Progress = silent) -> None:
         _draw(store, np.union1d(placed, unplaced), "sketch", sketch_places, progress)
     elif len(unplaced):
         rows = _place(store, unplaced, read_anchors(store, placed, places), progress)
-        _write(store, rows)
+        write_places(store, rows)
     if _needs_umap(store):
         fit_layout(store, progress)
 
@@ -221,15 +221,7 @@ def _draw(
         return
     anchors = Anchors(vectors, project(vectors))
     rest = _place(store, np.setdiff1d(ids, sample), anchors, progress)
-    replace_layout(store, [np.column_stack([sample, anchors.places]), *rest], drawn)
-
-
-def replace_layout(store: Store, batches: list[Floats], drawn: dict[str, Any]) -> None:
-    """In one turn: half of one map and half of another would be no map."""
-    with store.transaction() as db:
-        db.execute("DELETE FROM layout")
-        _write(store, batches)
-        store.set("layout", drawn)
+    write_places(store, [np.column_stack([sample, anchors.places]), *rest], drawn)
 
 
 def _place(store: Store, ids: Ints, anchors: Anchors, progress: Progress) -> list[Floats]:
@@ -243,15 +235,27 @@ def _place(store: Store, ids: Ints, anchors: Anchors, progress: Progress) -> lis
     return batches
 
 
-def _write(store: Store, batches: list[Floats]) -> None:
-    with store.transaction() as db:
+def write_places(store: Store, batches: list[Floats], drawn: dict[str, Any] | None = None) -> None:
+    """With `drawn`, as a new map in place of the old.
+
+    Half of each would be no map, so this takes one turn. Gathering the rows first keeps it short.
+    """
+    with store.snapshot() as db:
+        db.execute("CREATE TEMP TABLE placed (id INTEGER PRIMARY KEY, x, y, x3, y3, z3)")
         for batch in batches:
+            db.executemany("INSERT INTO placed VALUES (?, ?, ?, ?, ?, ?)", batch.tolist())
+    try:
+        with store.transaction():
+            if drawn is not None:
+                db.execute("DELETE FROM layout")
+                store.set("layout", drawn)
             # By way of `photographs`, as one may have been removed while the map was drawn.
-            db.executemany(
-                "INSERT OR REPLACE INTO layout SELECT id, ?, ?, ?, ?, ? FROM photographs "
-                "WHERE id = ?",
-                np.roll(batch, -1, axis=1).tolist(),
+            db.execute(
+                "INSERT OR REPLACE INTO layout "
+                "SELECT placed.* FROM placed JOIN photographs USING (id)"
             )
+    finally:
+        db.execute("DROP TABLE placed")
 
 
 def _unplaced(store: Store) -> Ints:
