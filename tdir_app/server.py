@@ -109,6 +109,7 @@ def _site(access: Access, accounts: Accounts | None = None, *, sign_in: str = ""
             TdirError: _refuse,
             sqlite3.DatabaseError: _refuse_for_database,
             RequestValidationError: _refuse_parameters,
+            Exception: _own_fault,
         },
     )
     app.get("/health", tags=["server"])(health)
@@ -148,6 +149,12 @@ async def _refuse(request: Request, error: TdirError) -> JSONResponse:
 async def _refuse_for_database(request: Request, error: sqlite3.DatabaseError) -> JSONResponse:
     trouble = database_trouble(error)
     return guards.refusal(503 if isinstance(trouble, DatabaseBusy) else 500, str(trouble))
+
+
+async def _own_fault(request: Request, error: Exception) -> JSONResponse:
+    """The server's log still gets the traceback."""
+    said = "TDIR ran into a fault. If that goes on, `tdir check` looks for damage in the archive."
+    return guards.refusal(500, said)
 
 
 async def _refuse_parameters(request: Request, error: RequestValidationError) -> JSONResponse:

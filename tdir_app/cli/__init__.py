@@ -6,6 +6,8 @@ import logging
 import pkgutil
 import sqlite3
 import sys
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import click
@@ -33,10 +35,20 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except TdirError as error:
             raise click.ClickException(str(error)) from error
-        except sqlite3.DatabaseError as error:
-            from tdir_core.archive import database_trouble
+        except (sqlite3.DatabaseError, ValueError, TypeError, LookupError) as error:
+            raise click.ClickException(_explained(error, ctx.meta.get("tdir.archive"))) from error
 
-            raise click.ClickException(str(database_trouble(error))) from error
+
+def _explained(error: Exception, folder: Path | None) -> str:
+    """A garbled value can fail in any way. A fault of TDIR's own is raised again."""
+    from tdir_core.archive import Backups, damaged, database_trouble
+
+    if isinstance(error, sqlite3.DatabaseError):
+        return str(database_trouble(error, folder or "the archive"))
+    with suppress(TdirError):
+        if folder and Backups(folder.expanduser()).find_damage():
+            return str(damaged(folder))
+    raise error
 
 
 @click.group("tdir", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

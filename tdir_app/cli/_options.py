@@ -19,6 +19,8 @@ _archive_option = partial(
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
     help="The archive's folder.",
+    # Should the command fail, `tdir` looks there for damage.
+    callback=lambda context, _, folder: context.meta.setdefault("tdir.archive", folder),
 )
 archive_option = _archive_option()
 required_archive_option = _archive_option(required=True)

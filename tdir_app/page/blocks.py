@@ -97,7 +97,7 @@ def _build(access: Access, sign_in: str) -> gr.Blocks:
             key=access.key(request),
             **vars(archive.counts()),
             demo=archive.is_demo,
-            warning=archive.warning if access.editor else "",
+            warning=access.registry.warning(access.key(request)) if access.editor else "",
             editor=access.editor,
             sign_in=sign_in,
             user=access.user(request),

@@ -50,6 +50,7 @@ class ArchiveRegistry:
         self.first = ArchiveRef.of(folder)
         self._open = {self.first.key: self._opened(folder)}
         self._lock = threading.Lock()
+        self._failed_backups: dict[str, str] = {}
         self._remembered = data_folder() / "archives.json"
         self._last_used = data_folder() / "last-archive.txt"
 
@@ -75,6 +76,10 @@ class ArchiveRegistry:
                     raise ArchiveError("This link is to an archive that is not here.")
                 self._open[key] = self._opened(folders[key])
             return self._open[key]
+
+    def warning(self, key: str) -> str:
+        """What its editors must know of an archive's safety; empty if all is well."""
+        return self._failed_backups.get(key) or self.archive(key).warning
 
     def use(self, key: str) -> None:
         """Note that an editor opened this archive. A read-only data folder keeps no note."""
@@ -114,7 +119,9 @@ class ArchiveRegistry:
             try:
                 if key != DEMO and not archive.read_only:
                     Backups(archive.folder).back_up_if_due(least_seconds=0)
+                self._failed_backups.pop(key, None)
             except (TdirError, OSError) as error:
+                self._failed_backups[key] = f"The last backup failed. {error}"
                 _log.warning("%s", error)
 
     def _opened(self, folder: Path | None) -> Archive:

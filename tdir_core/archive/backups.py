@@ -1,5 +1,6 @@
 """Rolling backups of an archive's database, finding damage in it, and going back to a backup."""
 
+import json
 import shutil
 import sqlite3
 import time
@@ -25,6 +26,7 @@ BACKUP_SECONDS = 15 * 60  # the least time between two that are made unasked
 
 _DAYS_KEPT = 3
 _STALE_SECONDS = 24 * 3600  # no draft that is still being written is so old
+_JSON_COLUMNS = ("value", "fields", "said", "edits", "embedded", "columns", "header", "report")
 _FILES = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm")
 
 
@@ -43,7 +45,7 @@ class Backups:
         return sorted((self.folder / "backups").glob("archive-????-??-??.sqlite"), reverse=True)
 
     def find_damage(self) -> list[str]:
-        """SQLite's own findings; none if the database is sound."""
+        """SQLite's own findings, or a text that is garbled; none if the database is sound."""
         if not Store.exists(self.folder):
             if self.all():
                 return [f"{DATABASE} is gone"]
@@ -131,8 +133,27 @@ def _damage_in(database: Path) -> list[str]:
             if not db.execute("PRAGMA user_version").fetchone()[0]:
                 return ["it is empty"]  # which SQLite takes for a new database
             findings = [row[0] for row in db.execute("PRAGMA integrity_check(5)")]
+            return _garbled_texts(db) if findings == ["ok"] else findings
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise database_trouble(error, database.parent) from error
         return [str(error)]
-    return [] if findings == ["ok"] else findings
+
+
+def _garbled_texts(db: sqlite3.Connection) -> list[str]:
+    """SQLite's check does not look into the values."""
+    columns = db.execute(
+        "SELECT t.name, c.name FROM pragma_table_list t, pragma_table_info(t.name) c "
+        "WHERE t.type = 'table' AND c.type = 'TEXT' AND t.schema = 'main' "
+        "AND t.name NOT IN ('sqlite_schema', 'run_steps')"
+    )
+    for table, column in columns.fetchall():
+        read = json.loads if column in _JSON_COLUMNS else str
+        try:
+            for (text,) in db.execute(f'SELECT "{column}" FROM {table} WHERE "{column}" != \'\''):
+                read(text)
+        except (ValueError, sqlite3.OperationalError) as error:
+            if isinstance(error, sqlite3.Error) and not is_damage(error):
+                raise
+            return [f"a text in {table}.{column} is garbled"]
+    return []

@@ -48,7 +48,9 @@ class DatabaseBusy(ArchiveError):
 
 
 def is_damage(error: sqlite3.Error) -> bool:
-    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+    name = getattr(error, "sqlite_errorname", "")
+    garbled = str(error).startswith("Could not decode to UTF-8")  # Python's own, and nameless
+    return garbled or name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
 
 
 def damaged(archive: Path | str) -> ArchiveError:

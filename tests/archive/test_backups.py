@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from tdir_app.cli import main
+from tdir_app.web.registry import ArchiveRegistry
 from tdir_core import Archive
 from tdir_core.archive import ArchiveError, Backups, store
 from tests.serving import serving
@@ -36,7 +37,17 @@ def zero_table(folder, table):
         file.write(bytes(size))
 
 
+def garble(folder, text, with_bytes):
+    database = folder / "archive.sqlite"
+    with closing(sqlite3.connect(database)) as db:
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    database.write_bytes(database.read_bytes().replace(text, with_bytes.ljust(len(text), b"?")))
+
+
 DAMAGE = {
+    "no longer text": lambda folder: garble(folder, b"City Archive", b"\xff\xfe"),
+    "no longer JSON": lambda folder: garble(folder, b'{"Place": ', bytes(4)),
+    "the settings": lambda folder: garble(folder, b'"revision"', bytes(4)),
     "a page": lambda folder: zero_table(folder, "decisions"),
     "cut short": lambda folder: os.truncate(folder / "archive.sqlite", 20_000),
     "emptied": lambda folder: os.truncate(folder / "archive.sqlite", 0),
@@ -113,3 +124,21 @@ def test_a_server_says_when_it_is_busy_and_backs_up_when_it_stops(sample_archive
     [backup] = Backups(sample_archive).all()
     with closing(sqlite3.connect(backup)) as db:
         assert db.execute("SELECT date_text FROM decisions").fetchall() == [("1931",)]
+
+
+def test_editors_are_told_when_a_backup_fails(sample_archive):
+    registry = ArchiveRegistry(sample_archive)
+    for harm, told in (
+        ((b'"Donor"', bytes(7)), True),
+        ((bytes(7) + b': "Ver', b'"Donor": "Ver'), False),
+    ):
+        garble(sample_archive, *harm)
+        registry._back_up()
+        assert ("backup failed. The database" in registry.warning(registry.first.key)) == told
+
+
+def test_the_server_answers_a_garbled_record_with_a_sentence(sample_archive):
+    DAMAGE["no longer JSON"](sample_archive)
+    with serving(sample_archive) as url:
+        answer = httpx.get(f"{url}api/photographs/2", trust_env=False)
+    assert (answer.status_code, "`tdir check`" in answer.text) == (500, True)
