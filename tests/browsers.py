@@ -6,6 +6,12 @@ import shutil
 import pytest
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+# It can reach nothing but 127.0.0.1. Stopping requests one by one would switch its cache off.
+_ARGUMENTS = [
+    "--disable-gpu",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 
 def launch_chromium(playwright):
@@ -15,4 +21,4 @@ def launch_chromium(playwright):
     if not found:
         reason = "needs Chromium: on PATH, in TDIR_BROWSER, or from `playwright install chromium`"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-    return playwright.chromium.launch(executable_path=found, args=["--disable-gpu"])
+    return playwright.chromium.launch(executable_path=found, args=_ARGUMENTS)

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from tdir_app.web import uploads
 from tdir_core.archive.indexing import IndexOptions, index
 from tests.archives import Scan, make_archive, sample_scans
-from tests.page.conftest import watched_page
+from tests.page.conftest import new_profile, watched_page
 from tests.page.searching import User, picture, stand_in_encoder
 from tests.serving import serving
 
@@ -30,7 +30,7 @@ def address(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def open_page(browser, address):
-    with watched_page(browser) as page:
+    with new_profile(browser) as profile, watched_page(profile) as page:
         page.goto(address)
         expect(page.locator("#suggestions button").first).to_be_visible()
         yield page

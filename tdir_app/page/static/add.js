@@ -1,11 +1,13 @@
 // The Add tab. The server draws each part; this sends it the files and the choices.
 const COPIES_AT_ONCE = 3;
+const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [100, 1000]; // between two looks at a running job
 const part = (id) => element.querySelector(`#add-${id}`);
 
 let source = {}; // the chosen `folder`, the `drop`'s key, or both
 let chosen = {}; // what the editor has set; the server fills in the rest
 let copying = null; // an AbortController while files are on their way
 let jobsTimer;
+let jobsPause = SHORTEST_PAUSE_MS;
 let jobsShape;
 const latest = {};
 
@@ -210,11 +212,13 @@ async function watchJobs() {
         dispatchEvent(new Event("tdir:edited"));
       }
       jobsShape = fresh.innerHTML;
+      jobsPause = SHORTEST_PAUSE_MS; // a small job is over in a moment
     }
     box.querySelectorAll("[data-progress]").forEach((bar, place) => (bar.innerHTML = drawn[place]));
   }
   clearTimeout(jobsTimer);
-  if (element.isConnected && box.querySelector("[data-active]")) jobsTimer = setTimeout(watchJobs, 1000);
+  jobsPause = Math.min(1.5 * jobsPause, LONGEST_PAUSE_MS);
+  if (element.isConnected && box.querySelector("[data-active]")) jobsTimer = setTimeout(watchJobs, jobsPause);
 }
 
 async function showSources() {
