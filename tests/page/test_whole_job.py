@@ -27,8 +27,17 @@ def test_add_search_accept_restart_and_export(page, sample_archive, tmp_path, mo
         page.locator("#add-path").fill(str(box))
         page.keyboard.press("Enter")
         page.locator("#add-use-folder").click()
+        page.locator("#add-archive").wait_for()
+        held = []
+        page.route("**/add/review*", lambda route: held.append(route), times=1)
         page.locator("#add-archive").select_option("")
-        page.locator("#add-name").fill("Harbour")
+        page.locator("#add-name").select_text()  # to type over it, before the answer has come
+        while not held:
+            page.evaluate("new Promise(requestAnimationFrame)")
+        held[0].continue_()
+        expect(page.locator("#add-tab [aria-busy]")).to_have_count(0)
+        page.keyboard.type("Harbour")
+        expect(page.locator("#add-name")).to_have_value("Harbour")
         page.locator("#add-objects").uncheck()
         page.locator("#add-start").click()
         page.locator("#add-jobs .job[data-state=done] a.open-archive").click()

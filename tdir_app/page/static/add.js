@@ -97,9 +97,11 @@ async function review(changes = {}) {
   try {
     const html = await newest("review", post("review", { ...source, ...Object.assign(chosen, changes) }));
     if (html === null) return;
+    const caret = [part("name")?.selectionStart, part("name")?.selectionEnd];
     redraw(box, html, "h2");
     // What was set while the catalogue was being read stands.
     part("name").value = chosen.name ?? part("name").value;
+    if (document.activeElement === part("name")) part("name").setSelectionRange(...caret);
     for (const tick of ticks()) tick.checked = chosen[nameOf(tick)] ?? tick.checked;
     part("sources").hidden = true;
     if (first) part("review-title").focus();
