@@ -27,6 +27,12 @@ def options(models, monkeypatch):
 
 
 @pytest.fixture
+def no_copies(monkeypatch):
+    """For hundreds of scans: blotches have no corners, and comparing them takes most of a run."""
+    monkeypatch.setattr("tdir_core.vision.local_features.same_picture", lambda *_: False)
+
+
+@pytest.fixture
 def archive(tmp_path):
     return tmp_path / "archive"
 

@@ -8,6 +8,7 @@ import threading
 
 from tdir_core.archive.indexing import index
 from tdir_core.archive.store import ArchiveError
+from tdir_core.vision import text
 
 REFUSED = 3
 
@@ -24,6 +25,7 @@ def exit_code(mishap, *arguments):
 
 def _child(environment, mishap, *arguments):
     os.environ.update(environment)
+    text.read_text = lambda images, backs: [[] for _ in images]  # as in the tests' own process
     mishap(*arguments)
 
 

@@ -35,7 +35,7 @@ def cluster(ray, options, monkeypatch):
 
 
 def test_two_nodes_of_which_one_is_killed_give_the_same_archive(
-    run, cluster, photos, archive, options, tmp_path
+    run, cluster, photos, archive, options, tmp_path, no_copies
 ):
     put(photos, {f"{n:03}.jpg": n for n in range(400)} | {"100 bad.jpg": "junk"})
     here = index(tmp_path / "here", photos, options)

@@ -16,7 +16,7 @@ COUNT = 320
 
 
 @pytest.fixture
-def options(options, photos):
+def options(options, photos, no_copies):
     files = {f"box {n % 7}/{n}.jpg": n for n in range(COUNT)}
     rows = "".join(f"{name},Scan {n},{1900 + n % 90}\n" for name, n in files.items() if n % 3)
     put(photos, files | {"last/bad.jpg": "junk", "list.csv": f"file,title,date\n{rows}"})
