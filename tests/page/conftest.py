@@ -59,7 +59,7 @@ def watched_page(profile):
         profile.remove_listener("request", asked)
         profile.remove_listener("weberror", thrown)
     assert not faults
-    assert {urlsplit(origin).hostname for origin in origins} <= {"127.0.0.1"}
+    assert {urlsplit(origin).hostname for origin in origins} <= {"127.0.0.1"}, origins
 
 
 def _forget(profile, origins):
