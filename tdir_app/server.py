@@ -13,6 +13,7 @@ import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import uvicorn
@@ -106,8 +107,8 @@ def _site(access: Access, accounts: Accounts | None = None, *, sign_in: str = ""
         redoc_url=None,
         responses={"4XX": {"model": shapes.Refusal, "description": "Refused"}},
         exception_handlers={
-            TdirError: _refuse,
-            sqlite3.DatabaseError: _refuse_for_database,
+            TdirError: partial(_refuse, access),
+            sqlite3.DatabaseError: partial(_refuse_for_database, access),
             RequestValidationError: _refuse_parameters,
             Exception: _own_fault,
         },
@@ -140,14 +141,18 @@ async def health() -> shapes.Health:
     return shapes.Health()
 
 
-async def _refuse(request: Request, error: TdirError) -> JSONResponse:
+async def _refuse(access: Access, request: Request, error: TdirError) -> JSONResponse:
+    access.registry.note_trouble(access.key(request), error)
     busy = isinstance(error, DatabaseBusy | lanes.Crowded)
     status = 404 if isinstance(error, NotFound) else 503 if busy else 400
     return guards.refusal(status, str(error))
 
 
-async def _refuse_for_database(request: Request, error: sqlite3.DatabaseError) -> JSONResponse:
+async def _refuse_for_database(
+    access: Access, request: Request, error: sqlite3.DatabaseError
+) -> JSONResponse:
     trouble = database_trouble(error)
+    access.registry.note_trouble(access.key(request), trouble)
     return guards.refusal(503 if isinstance(trouble, DatabaseBusy) else 500, str(trouble))
 
 

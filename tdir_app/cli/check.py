@@ -22,6 +22,7 @@ def command(archive: Path, restore: bool, as_json: bool) -> None:
     backups = Backups(archive.expanduser())
     damage = backups.find_damage()
     backup: Path | None
+    lost: list[dict[str, str]] = []
     if not damage and backups.read_only:
         backup, said = None, "The archive is sound. It is read-only, so it was not backed up."
     elif not damage:
@@ -29,14 +30,21 @@ def command(archive: Path, restore: bool, as_json: bool) -> None:
         said = f"The archive is sound, and was backed up to {backup}."
     elif restore:
         backup, aside = backups.restore()
+        lost = backups.decisions_only_in(aside)
         said = (
             f"The archive is as it was on {_when(backup)}; what was entered since is not in it. "
-            f"Run `tdir index` to add later photographs again. The damaged files are in {aside}."
+            f"If you added photographs since, index their folder again. "
+            f"The damaged files are in {aside}."
         )
+        if lost:
+            said += "\nThese later decisions could still be read there, and need making again:"
+            said += "".join("\n  " + "  ".join(map(str, each.values())) for each in lost)
     else:
-        backup = next(iter(backups.all()), None)
-        remedy = "It has no backup."
-        if backup:
+        remedy = (
+            "It has no sound backup. Export what can still be read with `tdir export`, "
+            "and index the photographs into a new archive."
+        )
+        if backup := backups.newest_sound():
             remedy = f"With --restore, this command goes back to the backup of {_when(backup)}."
         said = f"The archive is damaged: {damage[0].splitlines()[-1]}. {remedy}"
     restored = bool(damage) and restore
@@ -44,7 +52,8 @@ def command(archive: Path, restore: bool, as_json: bool) -> None:
         with Archive.open(archive) as opened, progress_bars() as progress:
             opened.sources.finish_stopped_work(progress)
             opened.sources.mend_search_index(progress)
-    emit({"damage": damage, "restored": restored, "backup": backup and str(backup)}, said, as_json)
+    result = {"damage": damage, "restored": restored, "backup": backup and str(backup)}
+    emit(result | {"lost_decisions": lost}, said, as_json)
     if damage and not restored:
         raise SystemExit(1)
 

@@ -6,6 +6,10 @@ from pathlib import Path
 import click
 
 from tdir_app.cli._options import archive_option, emit, json_option, progress_bars
+from tdir_core import Archive
+from tdir_core.archive import CIRCA_YEARS
+from tdir_core.archive.review import Span
+from tdir_core.sources.dates import YearRange, read_date
 
 
 @click.command()
@@ -29,18 +33,20 @@ def command(
     Example:
       tdir span --archive my-archive --folder harbour/box7 --years "after 1945"
     """
-    from tdir_core import Archive
-    from tdir_core.archive import CIRCA_YEARS
-    from tdir_core.sources.dates import YearRange, read_date
-
     named = {kind: name for kind, name in (("folder", folder), ("collection", collection)) if name}
     if len(named) > 1 or len(named) != bool(years) + remove:
         raise click.UsageError("Give one of --folder and --collection, with --years or --remove.")
     span = (read_date(years or "") or YearRange(None, None)).widened(CIRCA_YEARS)
     with Archive.open(archive) as opened, progress_bars() as progress:
+        earlier = opened.review.spans()
         for kind, name in named.items():
             opened.review.set_span(kind, name, span.year_from, span.year_to, progress)
         spans = opened.review.spans()
+    for gone in (each for each in earlier if each not in spans):
+        click.echo(f"{'Removed' if remove else 'Replaced'}: {_line(gone)}", err=True)
     rows = [asdict(span) for span in spans]
-    lines = [f"{YearRange(s.year_from, s.year_to).edtf():<11}{s.kind} {s.name}" for s in spans]
-    emit(rows, "\n".join(lines) or "This archive has no spans.", as_json)
+    emit(rows, "\n".join(map(_line, spans)) or "This archive has no spans.", as_json)
+
+
+def _line(span: Span) -> str:
+    return f"{YearRange(span.year_from, span.year_to).edtf():<11}{span.kind} {span.name}"

@@ -5,9 +5,10 @@ import hashlib
 import json
 import logging
 import threading
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fastapi import Request
@@ -16,7 +17,7 @@ from starlette.types import ASGIApp
 
 from tdir_app.web.guards import Guard, route_path
 from tdir_core import Archive, TdirError
-from tdir_core.archive import BACKUP_SECONDS, ArchiveError, Backups
+from tdir_core.archive import BACKUP_SECONDS, ArchiveError, Backups, DatabaseDamaged
 from tdir_core.files import written_whole
 from tdir_core.jobs import Job
 from tdir_core.locations import data_folder
@@ -56,7 +57,14 @@ class ArchiveRegistry:
 
     def refs(self) -> list[ArchiveRef]:
         added = [ArchiveRef.of(folder) for folder in self._added() if Archive.exists(folder)]
-        return list({ref.key: ref for ref in [self.first, *added, ArchiveRef.of(None)]}.values())
+        refs = {ref.key: ref for ref in [self.first, *added, ArchiveRef.of(None)]}.values()
+        namesakes = Counter(ref.name for ref in refs)
+        return [
+            replace(ref, name=f"{ref.name} (in {ref.folder.parent.name})")
+            if ref.folder and namesakes[ref.name] > 1
+            else ref
+            for ref in refs
+        ]
 
     def add(self, folder: Path) -> ArchiveRef:
         """Offer this archive from now on, also after a restart, and count it as the last used."""
@@ -80,6 +88,10 @@ class ArchiveRegistry:
     def warning(self, key: str) -> str:
         """What its editors must know of an archive's safety; empty if all is well."""
         return self._failed_backups.get(key) or self.archive(key).warning
+
+    def note_trouble(self, key: str, error: Exception) -> None:
+        if isinstance(error, DatabaseDamaged) and key in self._open:
+            self._open[key].note_damage()
 
     def use(self, key: str) -> None:
         """Note that an editor opened this archive. A read-only data folder keeps no note."""
@@ -121,6 +133,7 @@ class ArchiveRegistry:
                     Backups(archive.folder).back_up_if_due(least_seconds=0)
                 self._failed_backups.pop(key, None)
             except (TdirError, OSError) as error:
+                self.note_trouble(key, error)
                 self._failed_backups[key] = f"The last backup failed. {error}"
                 _log.warning("%s", error)
 

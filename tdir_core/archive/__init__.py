@@ -18,7 +18,14 @@ from tdir_core.archive.over_time import Decade, Story, evenly, last_year
 from tdir_core.archive.photographs import DESCRIPTIVE, Scope, column_for, without_rejected
 from tdir_core.archive.previews import as_jpeg
 from tdir_core.archive.series import MOST_FOR_SERIES, Order, Series
-from tdir_core.archive.store import DATABASE, ArchiveError, DatabaseBusy, damaged, database_trouble
+from tdir_core.archive.store import (
+    DATABASE,
+    ArchiveError,
+    DatabaseBusy,
+    DatabaseDamaged,
+    damaged,
+    database_trouble,
+)
 from tdir_core.archive.text.lines import BACKS_TEXT, Line, WrittenDate
 from tdir_core.archive.training import Evaluation, index_for_training
 
@@ -37,6 +44,7 @@ __all__ = [
     "Backups",
     "CloserOffer",
     "DatabaseBusy",
+    "DatabaseDamaged",
     "Decade",
     "Evaluation",
     "HeldOut",

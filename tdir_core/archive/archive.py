@@ -291,8 +291,12 @@ class Archive:
 
     @property
     def warning(self) -> str:
-        """What an editor should know of the disk that it is on; empty for an ordinary one."""
+        """What an editor should know of its disk or of damage; empty if all is well."""
         return self.store.warning
+
+    def note_damage(self) -> None:
+        """Refuse every change from now on."""
+        self.store.note_damage()
 
     @property
     def is_demo(self) -> bool:

@@ -1,6 +1,7 @@
 """Rolling backups of an archive's database, finding damage in it, and going back to a backup."""
 
 import json
+import os
 import shutil
 import sqlite3
 import time
@@ -9,15 +10,19 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
 
+import numpy as np
+
 from tdir_core.archive import disks
 from tdir_core.archive.migration import copy_database
 from tdir_core.archive.store import (
     DATABASE,
     ArchiveError,
     Store,
+    backups_of,
     damaged,
     database_trouble,
     is_damage,
+    unpack,
 )
 from tdir_core.files import draft_of
 from tdir_core.locations import cache_folder
@@ -25,6 +30,7 @@ from tdir_core.locations import cache_folder
 BACKUP_SECONDS = 15 * 60  # the least time between two that are made unasked
 
 _DAYS_KEPT = 3
+_VECTORS_AT_ONCE = 1000
 _STALE_SECONDS = 24 * 3600  # no draft that is still being written is so old
 _JSON_COLUMNS = ("value", "fields", "said", "edits", "embedded", "columns", "header", "report")
 _FILES = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm")
@@ -42,15 +48,18 @@ class Backups:
 
     def all(self) -> list[Path]:
         """The newest first."""
-        return sorted((self.folder / "backups").glob("archive-????-??-??.sqlite"), reverse=True)
+        return backups_of(self.folder)
+
+    def newest_sound(self) -> Path | None:
+        return next((each for each in self.all() if not _damage_in(each)), None)
 
     def find_damage(self) -> list[str]:
-        """SQLite's own findings, or a text that is garbled; none if the database is sound."""
+        """What is unreadable, garbled or lost; nothing if the database is sound."""
         if not Store.exists(self.folder):
             if self.all():
                 return [f"{DATABASE} is gone"]
             raise ArchiveError(f"{self.folder} is not a TDIR archive: it has no {DATABASE}.")
-        return _damage_in(self.folder / DATABASE)
+        return _damage_in(self.folder / DATABASE) or self._lost_since_backup()
 
     def back_up(self) -> Path:
         """Replace today's backup. A damaged database never takes the place of a sound one."""
@@ -60,10 +69,16 @@ class Backups:
         try:
             if shutil.disk_usage(self.folder).free < 2 * database.stat().st_size:
                 raise ArchiveError(f"{self.folder} was not backed up: its disk is nearly full.")
+            if self._lost_since_backup():
+                raise damaged(self.folder)
+            with closing(sqlite3.connect(database)) as db:
+                db.execute("PRAGMA wal_checkpoint")  # the file may be copied without its log
             with draft_of(backup) as draft:
+                started = time.time()
                 copy_database(database, draft)
                 if _damage_in(draft):
                     raise damaged(self.folder)
+                os.utime(draft, (started, started))  # what was written meanwhile is still due
         except sqlite3.DatabaseError as error:
             raise database_trouble(error, self.folder) from error
         except OSError as error:
@@ -84,8 +99,7 @@ class Backups:
 
     def restore(self) -> tuple[Path, Path]:
         """Put the newest sound backup in place. Returns it, and where the damaged files went."""
-        backup = next((each for each in self.all() if not _damage_in(each)), None)
-        if backup is None:
+        if (backup := self.newest_sound()) is None:
             raise ArchiveError(f"{self.folder} has no sound backup, so nothing was changed.")
         self._check_unused()
         aside = self.folder / "backups" / f"damaged-{datetime.now():%Y-%m-%d-%H%M%S}"
@@ -100,6 +114,21 @@ class Backups:
             raise ArchiveError(f"{self.folder} could not be restored: {error.strerror}.") from error
         return backup, aside
 
+    def decisions_only_in(self, aside: Path) -> list[dict[str, str]]:
+        """After `restore`: the later decisions, as far as the damaged database still gives them."""
+        found, address = [], disks.read_only_uri(aside / DATABASE)
+        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(address, uri=True)) as db:
+            db.row_factory = sqlite3.Row
+            for row in db.execute(
+                "SELECT made_at, made_by, file, kind, coalesce(edits, nullif(date_text, ''), "
+                "year_from || '/' || year_to, '') AS text "
+                "FROM decisions d JOIN photographs p ON p.id = photograph_id "
+                "WHERE d.id > ? AND undone_at IS NULL ORDER BY d.id",
+                (_decisions_made(self.folder / DATABASE),),
+            ):
+                found.append(dict(row))
+        return found
+
     def clear_stale_drafts(self) -> None:
         """Delete what a killed process left half written, here and in the cache."""
         old = time.time() - _STALE_SECONDS
@@ -108,6 +137,15 @@ class Backups:
                 with suppress(OSError):  # one that is in use may be renamed at any moment
                     if each.stat().st_mtime < old:
                         shutil.rmtree(each) if each.is_dir() else each.unlink()
+
+    def _lost_since_backup(self) -> list[str]:
+        """A database that has lost its log, or been replaced by an old copy, is sound to SQLite."""
+        for backup in self.all():  # read first, so that a decision made meanwhile misleads nobody
+            with suppress(sqlite3.DatabaseError):
+                lost = _decisions_made(backup) > _decisions_made(self.folder / DATABASE)
+                if lost and not _damage_in(backup):
+                    return [f"it lacks decisions that {backup} has"]
+        return []
 
     def _check_unused(self) -> None:
         """Whoever has it open would go on writing to the file that is set aside."""
@@ -126,14 +164,27 @@ class Backups:
                 ) from error
 
 
+def _reading(database: Path) -> sqlite3.Connection:
+    if disks.is_read_only(database):
+        address = disks.address_for_reading(database) or disks.read_only_uri(database)
+        return sqlite3.connect(address, uri=True)
+    return sqlite3.connect(database)
+
+
+def _decisions_made(database: Path) -> int:
+    """Ever: it does not fall when some are undone or removed."""
+    with closing(_reading(database)) as db:
+        ever = "SELECT total(seq) FROM sqlite_sequence WHERE name = 'decisions'"
+        return int(db.execute(ever).fetchone()[0])
+
+
 def _damage_in(database: Path) -> list[str]:
     try:
-        address = disks.address_for_reading(database) if disks.is_read_only(database) else None
-        with closing(sqlite3.connect(address or database, uri=True)) as db:
+        with closing(_reading(database)) as db:
             if not db.execute("PRAGMA user_version").fetchone()[0]:
                 return ["it is empty"]  # which SQLite takes for a new database
             findings = [row[0] for row in db.execute("PRAGMA integrity_check(5)")]
-            return _garbled_texts(db) if findings == ["ok"] else findings
+            return findings if findings != ["ok"] else _garbled_texts(db) or _garbled_vectors(db)
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise database_trouble(error, database.parent) from error
@@ -156,4 +207,17 @@ def _garbled_texts(db: sqlite3.Connection) -> list[str]:
             if isinstance(error, sqlite3.Error) and not is_damage(error):
                 raise
             return [f"a text in {table}.{column} is garbled"]
+    return []
+
+
+def _garbled_vectors(db: sqlite3.Connection) -> list[str]:
+    """All are stored with a length of one."""
+    for table in ("entries", "closer_features"):
+        rows = db.execute(f"SELECT CAST(features AS BLOB) FROM {table}")
+        while blobs := [row[0] for row in rows.fetchmany(_VECTORS_AT_ONCE)]:
+            for size in set(map(len, blobs)):
+                alike = [each[: size // 2 * 2] for each in blobs if len(each) == size]
+                vectors = unpack(alike, size // 2)
+                if not np.all(abs(np.einsum("ij,ij->i", vectors, vectors) - 1) < 0.1):
+                    return [f"a vector in {table} is garbled"]
     return []

@@ -33,7 +33,7 @@ def state_of(database: Path) -> list[tuple[int, int]]:
 
 def read_only_uri(database: Path) -> str:
     # SQLite takes no host in a URI, so that of a Windows share becomes part of the path.
-    return re.sub("^file://(?!/)", "file:////", database.as_uri()) + "?mode=ro"
+    return re.sub("^file://(?!/)", "file:////", database.absolute().as_uri()) + "?mode=ro"
 
 
 def address_for_reading(database: Path) -> str | None:

@@ -111,12 +111,23 @@ def _row(store: Store, photograph_id: int) -> sqlite3.Row | None:
     return row
 
 
+def _is_whole(jpeg: Path) -> bool:
+    """By the marks at its two ends: a power cut or a stopped copy can leave part of a file."""
+    try:
+        with jpeg.open("rb") as file:
+            start = file.read(2)
+            file.seek(-2, os.SEEK_END)
+            return start + file.read() == b"\xff\xd8\xff\xd9"
+    except OSError:
+        return False
+
+
 def _reduced(store: Store, photograph_id: int, kind: str, fetch: bool = True) -> Path | None:
     row = _row(store, photograph_id)
     if row is None:
         return None
     place = place_of(store.folder, kind, row["digest"])
-    if place.exists() and place.stat().st_size:  # a power cut can leave an empty file
+    if _is_whole(place):
         return place
     source = original(store, photograph_id, fetch=fetch)
     if source is None:

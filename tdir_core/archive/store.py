@@ -31,6 +31,10 @@ READ_ONLY = (
 )
 
 _GO_BACK = "`tdir check` can go back to a backup."
+_DAMAGED = (
+    "This archive's database is damaged, so it takes no more changes: they could be lost. "
+    f"Stop the server. {_GO_BACK}"
+)
 _BUSY_SECONDS = 60
 _POLL_SECONDS = 0.005
 _OF_THE_DISK = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")
@@ -47,6 +51,15 @@ class DatabaseBusy(ArchiveError):
     """Another writer kept the database for too long. Trying again may do."""
 
 
+class DatabaseDamaged(ArchiveError):
+    """Some of the database cannot be read."""
+
+
+def backups_of(archive: Path) -> list[Path]:
+    """The newest first."""
+    return sorted((archive / "backups").glob("archive-????-??-??.sqlite"), reverse=True)
+
+
 def is_damage(error: sqlite3.Error) -> bool:
     name = getattr(error, "sqlite_errorname", "")
     garbled = str(error).startswith("Could not decode to UTF-8")  # Python's own, and nameless
@@ -54,7 +67,7 @@ def is_damage(error: sqlite3.Error) -> bool:
 
 
 def damaged(archive: Path | str) -> ArchiveError:
-    return ArchiveError(
+    return DatabaseDamaged(
         f"The database of {archive} is damaged and cannot be read in full. {_GO_BACK}"
     )
 
@@ -80,6 +93,15 @@ def cannot_write(archive: Path | str, cause: object) -> ArchiveError:
 
 def _busy(archive: Path | str) -> DatabaseBusy:
     return DatabaseBusy(f"Other work is writing to {archive}. Try again in a moment.")
+
+
+def _check_never_had_one(archive: Path) -> None:
+    """A new, empty database would soon push out the backups of the one that was lost."""
+    if backups_of(archive):
+        raise ArchiveError(
+            f"{archive / DATABASE} is gone. `tdir check --archive {archive} --restore` "
+            "brings back its last backup."
+        )
 
 
 @dataclass(frozen=True)
@@ -114,6 +136,7 @@ class Store:
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder).expanduser().absolute()
         if not self.exists(self.folder):
+            _check_never_had_one(self.folder)
             raise ArchiveError(
                 f"{folder} is not a TDIR archive: it has no {DATABASE}. "
                 f"Make one with `tdir index PHOTOS --archive {folder}`."
@@ -137,6 +160,7 @@ class Store:
         folder = Path(folder)
         if cls.exists(folder):
             raise ArchiveError(f"{folder} already holds an archive.")
+        _check_never_had_one(folder)
         try:
             with draft_of(folder / DATABASE) as draft, closing(sqlite3.connect(draft)) as db:
                 db.executescript(f"BEGIN; {SCHEMA.read_text('utf-8')}")
@@ -269,8 +293,12 @@ class Store:
         self.close()
 
     def check_writable(self) -> None:
-        if self.read_only:
-            raise ArchiveError(f"Nothing was changed. {READ_ONLY}")
+        if self.warning in (READ_ONLY, _DAMAGED):
+            raise ArchiveError(f"Nothing was changed. {self.warning}")
+
+    def note_damage(self) -> None:
+        """Refuse to write from now on: going back to a backup would lose it."""
+        self.warning = _DAMAGED
 
     def _open(self) -> None:
         database = self.folder / DATABASE

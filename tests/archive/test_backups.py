@@ -1,6 +1,7 @@
 import gc
 import json
 import os
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -11,7 +12,8 @@ from click.testing import CliRunner
 from tdir_app.cli import main
 from tdir_app.web.registry import ArchiveRegistry
 from tdir_core import Archive
-from tdir_core.archive import ArchiveError, Backups, store
+from tdir_core.archive import ArchiveError, Backups, backups, store
+from tdir_core.vision.encoder import DEFAULT_ENCODER
 from tests.serving import serving
 
 
@@ -42,6 +44,12 @@ def garble(folder, text, with_bytes):
     with closing(sqlite3.connect(database)) as db:
         db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     database.write_bytes(database.read_bytes().replace(text, with_bytes.ljust(len(text), b"?")))
+
+
+def spoil_a_vector(folder, blob):
+    with closing(sqlite3.connect(folder / "archive.sqlite")) as db:
+        (sound,) = db.execute("SELECT features FROM entries WHERE id = 9").fetchone()
+    garble(folder, sound[:64], blob * 32)
 
 
 DAMAGE = {
@@ -76,6 +84,81 @@ def test_damage_is_found_and_the_decisions_come_back(sample_archive, damage):
         assert archive.search("car").matches
 
 
+def test_a_garbled_vector_is_damage(sample_archive):
+    spoil_a_vector(sample_archive, b"\xff\xff")
+    found = tdir("check", "--archive", sample_archive)
+    assert "a vector in entries is garbled. It has no sound backup. Export" in found.output
+
+
+def test_a_database_that_fell_behind_its_backup_does_not_replace_it(sample_archive, tmp_path):
+    earlier = shutil.copy(sample_archive / "archive.sqlite", tmp_path)
+    decide(sample_archive, 1, "1931")
+    Backups(sample_archive).back_up()
+    shutil.copy(earlier, sample_archive)
+    with pytest.raises(ArchiveError, match="is damaged"):
+        Backups(sample_archive).back_up()
+    assert "it lacks decisions" in tdir("check", "--archive", sample_archive).output
+    tdir("check", "--archive", sample_archive, "--restore")
+    with Archive.open(sample_archive) as archive:
+        assert archive.photograph(1).date_text == "1931"
+
+
+def test_after_a_backup_the_database_needs_no_log(sample_archive, tmp_path):
+    with Archive.open(sample_archive) as archive:
+        archive.review.decide("typed", [1], by="Ada", date_text="1931")
+        Backups(sample_archive).back_up()
+        (tmp_path / "copy").mkdir()
+        shutil.copy(sample_archive / "archive.sqlite", tmp_path / "copy")
+    with Archive.open(tmp_path / "copy") as copy:
+        assert copy.photograph(1).date_text == "1931"
+
+
+def test_what_is_written_during_a_backup_is_in_the_next(sample_archive, monkeypatch):
+    check = backups._damage_in
+
+    def slow_check(draft):
+        decide(sample_archive, 1, "1931")
+        os.utime(draft)
+        return check(draft)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(backups, "_damage_in", slow_check)
+        backup = Backups(sample_archive).back_up()
+    Backups(sample_archive).back_up_if_due(least_seconds=0)
+    with closing(sqlite3.connect(backup)) as db:
+        assert db.execute("SELECT date_text FROM decisions").fetchall() == [("1931",)]
+
+
+def test_a_lost_database_is_not_begun_again_beside_its_backups(sample_archive):
+    Backups(sample_archive).back_up()
+    DAMAGE["deleted"](sample_archive)
+    with pytest.raises(ArchiveError, match=r"is gone.*--restore"):
+        Archive.open(sample_archive)
+    with pytest.raises(ArchiveError, match=r"is gone.*--restore"):
+        store.Store.create(sample_archive, DEFAULT_ENCODER, 768)
+
+
+def test_restoring_lists_the_later_decisions(sample_archive):
+    decide(sample_archive, 1, "1931")
+    Backups(sample_archive).back_up()
+    decide(sample_archive, 2, "May 1932")
+    zero_table(sample_archive, "lists")
+    said = tdir("check", "--archive", sample_archive, "--restore").output
+    with Archive.open(sample_archive) as archive:
+        assert said.count("Ada") == 1
+        assert said.endswith(f"Ada  {archive.photograph(2).file}  typed  May 1932\n")
+
+
+def test_a_server_that_has_seen_damage_saves_nothing_more(sample_archive):
+    tdir("span", "--archive", sample_archive, "--folder", ".", "--years", "1930s")
+    zero_table(sample_archive, "spans")
+    decision = {"kind": "typed", "date": "1931", "photographs": [1], "by": "Ada"}
+    with serving(sample_archive) as url, httpx.Client(base_url=url, trust_env=False) as web:
+        assert "is damaged" in web.get("api/spans").text
+        assert "takes no more changes" in web.post("api/decisions", json=decision).text
+        assert web.get("api/photographs/1").json()["date_text"] != "1931"
+
+
 def test_a_damaged_database_never_replaces_a_sound_backup(sample_archive):
     backup = Backups(sample_archive).back_up()
     sound = backup.read_bytes()
@@ -96,6 +179,7 @@ def test_three_days_are_kept_and_a_damaged_backup_is_passed_over(sample_archive)
         backup.rename(backup.with_stem(f"archive-2001-01-0{day}"))
     Backups(sample_archive).back_up().write_bytes(b"x" * 9000)
     assert len(Backups(sample_archive).all()) == 3
+    assert Backups(sample_archive).newest_sound().stem == "archive-2001-01-03"
     with Archive.open(sample_archive), pytest.raises(ArchiveError, match="is in use"):
         Backups(sample_archive).restore()
     backup, aside = Backups(sample_archive).restore()

@@ -12,7 +12,8 @@ import pytest
 from tdir_core import Archive
 from tdir_core.archive import disks
 
-RELEASED = Path(__file__).parents[1] / "released" / "format-1" / "archive"
+ROOT = Path(__file__).parents[2]
+RELEASED = ROOT / "tests" / "released" / "format-1" / "archive"
 
 # It answers each line that it is given, so that the test can change the archive meanwhile.
 READER = """
@@ -116,7 +117,8 @@ def test_an_earlier_format_opens_and_is_left_as_it_is(reader, tmp_path):
 def test_a_read_only_archive_can_be_checked(sample_archive):
     allow_writing(sample_archive, False)
     command = bound_by_permissions(sys.executable, "-m", "tdir_app.cli", "check", "--archive")
-    said = subprocess.run([*command, sample_archive], capture_output=True, text=True, check=True)
+    there = {"cwd": sample_archive.parent, "env": os.environ | {"PYTHONPATH": str(ROOT)}}
+    said = subprocess.run([*command, sample_archive.name], capture_output=True, text=True, **there)
     allow_writing(sample_archive, True)
     assert said.stdout.startswith("The archive is sound. It is read-only")
 

@@ -35,8 +35,10 @@ def test_both_sizes_are_made_on_demand_and_the_folder_comes_first(store, tmp_pat
     put(tmp_path / "photos", {"a.jpg": scan(1, "TIFF", size=(2000, 1000))})
     give_address(store, server.at("/a.jpg", scan(2)))
     assert (size(thumbnail(store, 1)), size(preview(store, 1))) == ((400, 200), (1536, 768))
-    thumbnail(store, 1).write_bytes(b"")
-    assert size(thumbnail(store, 1)) == (400, 200)
+    whole = thumbnail(store, 1).read_bytes()
+    for damaged in (b"", whole[:-100], bytes(512) + whole[512:]):
+        thumbnail(store, 1).write_bytes(damaged)
+        assert thumbnail(store, 1).read_bytes() == whole
     assert server.requests == []
 
 

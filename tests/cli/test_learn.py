@@ -60,5 +60,6 @@ def test_span_reads_any_date_text_and_lists_and_removes(run):
         "1950/1959",
         "folder",
     ]
+    assert "Replaced: 1950/1959" in run(9, "span", "--folder", ".", "--years", "1960s").stderr
     assert run(9, "span", "--folder", ".").exit_code == 2
     assert run(9, "span", "--folder", ".", "--remove", "--json").stdout.strip() == "[]"

@@ -126,6 +126,27 @@ def test_a_photographs_own_view_and_the_lists(page, sample_archive):
         assert list_members(archive.store, "Boats") == saved
 
 
+def test_a_range_that_changed_out_of_sight_is_not_accepted(page, sample_archive):
+    with serving(sample_archive) as address, Archive.open(sample_archive) as archive:
+        first = read_queue(archive)[0]
+        open_dating(page, address)
+        in_hand(page, first)
+        archive.review.set_span("folder", "", 1871, 1871)
+        press(page, "a", "changed since it was shown, to 1871–1871")
+        expect(page.locator(".current .verdict")).to_contain_text("Probably 1871")
+
+        page.keyboard.press("o")
+        accept = page.locator("#photograph").get_by_role("button", name="Accept the estimate")
+        expect(accept).to_be_visible()
+        archive.review.set_span("folder", "", 1872, 1872)
+        accept.click()
+        expect(page.locator("#photograph-said")).to_contain_text("to 1872–1872")
+        assert history(archive.store, first) == []
+        accept.click()
+        expect(page.locator("#photograph-said")).to_have_text("Accepted the estimate.")
+        assert history(archive.store, first)[0].year_to == 1872
+
+
 def test_a_visitor_dates_a_dropped_photograph_and_can_decide_nothing(page, sample_archive):
     picture = sample_archive.parent / "photos" / "car" / "1940-1.jpg"
     with serving(sample_archive, public=True) as address, Archive.open(sample_archive) as archive:
@@ -158,6 +179,7 @@ def test_a_long_span_says_how_far_it_is_on_a_share_that_is_warned_of(
         expect(page.locator("[data-disk-warning]")).to_have_text("It is on a <b>share</b>.")
         page.get_by_role("button", name="Teach the model").click()
         page.get_by_label("lies within").press_sequentially("1950s")
+        expect(page.locator(".learning .running")).to_be_hidden()
         for change in ("Save years", "Remove"):
             page.locator(".spans").get_by_role("button", name=change).click()
             for left in (35, 10):

@@ -86,6 +86,16 @@ def test_a_selection_takes_each_act_in_one_step_with_one_undo(page, archive):
     assert (archive.photograph(3).title, archive.photograph(3).date_source) == ("", "estimate")
 
 
+def test_a_range_that_changed_out_of_sight_is_not_accepted(page, archive):
+    cell(page, 1).click()
+    cell(page, 2).click(modifiers=["Shift"])
+    selected(page, 2)
+    archive.review.decide("typed", [2], by="Another editor", date_text="before 1870")
+    click(page, "Accept")
+    says(page, "box 1/scan2.jpg has changed since it was shown")
+    assert {each.date_source for each in archive.photographs([1, 2])} == {"estimate"}
+
+
 def test_by_keyboard_and_ahead_of_slow_answers(page, archive):
     held = []
     page.route("**/table/selection*", lambda route: held.append(route))

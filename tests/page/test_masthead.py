@@ -8,6 +8,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from tdir_app.web.registry import ArchiveRegistry
 from tdir_core.vision.weights import model_folder
 from tests.archives import make_archive
 from tests.hub import hub  # noqa: F401
@@ -67,6 +68,14 @@ def test_the_page_opens_on_the_archive_that_was_last_used(page, tmp_path, data):
     shutil.rmtree(harbour)
     with serving(None) as address:
         assert httpx.get(address).status_code == 200
+
+
+def test_two_archives_of_one_name_are_told_apart(tmp_path, data):
+    for place in ("old", "new"):
+        (tmp_path / place).mkdir()
+        registry = ArchiveRegistry(make_archive(tmp_path / place).rename(tmp_path / place / "Port"))
+        registry.add(registry.first.folder)
+    assert [ref.name for ref in registry.refs()] == ["Port (in new)", "Port (in old)", "Demo"]
 
 
 def test_a_download_is_announced_and_followed(page, sample_archive, data, hub):  # noqa: F811

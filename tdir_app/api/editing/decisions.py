@@ -55,6 +55,9 @@ class NewDecision(Body):
     reason: str = ""
     by: str = Field("", description="Who decides. Where one signs in, that name is used instead.")
     head: str = Field("", description="Refuse if the proposals are no longer this model's.")
+    shown: dict[Id, tuple[int, int]] = Field(
+        {}, description="By id: refuse if its range is another now."
+    )
 
     @model_validator(mode="after")
     def _one_way_of_choosing(self) -> Self:
@@ -126,6 +129,7 @@ def routes(access: Access) -> APIRouter:
             date_text=new.date,
             reason=new.reason,
             head=new.head,
+            shown=new.shown,
         )
 
     @router.post("/descriptions")

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass
 from datetime import UTC, date, datetime
 from typing import Literal
@@ -87,12 +87,14 @@ def decide(
     date_text: str = "",
     reason: str = "",
     head: str | None = None,
+    shown: Mapping[int, tuple[int, int]] | None = None,
 ) -> Decided:
     """Make one decision for all these photographs, and for the backs of their records.
 
     `accepted` and `rejected` answer the proposal for an undated photograph, `confirmed` says that
     a known date is right, and `typed` puts `date_text` in place of whatever there was. `head` names
     the model whose proposals were looked at: another's are not accepted or rejected unseen.
+    Nor is a range other than the one `shown`, by id, which a new span may have changed.
     """
     date_text = _line(date_text, "date")
     if date_text and kind != "typed":
@@ -102,6 +104,8 @@ def decide(
     decided: list[int] = []
     scans: list[int] = []
     with store.transaction():
+        if shown and kind in ("accepted", "rejected"):
+            _check_as_shown(store, shown)
         if len(ids) > 1 and _proposed_any(store, head, ids):
             head = None  # in a large archive, a typed date moves only some of the estimates
         for some in store.in_turns(ids):
@@ -121,6 +125,16 @@ def decide(
     if kind == "typed":
         learn_from_typed(store, scans)
     return Decided.of(act, ids, decided)
+
+
+def _check_as_shown(store: Store, shown: Mapping[int, tuple[int, int]]) -> None:
+    for each in read_photographs(store, shown):
+        now = each.year_from, each.year_to
+        if each.date_source == "estimate" and now != tuple(shown[each.id]):
+            raise TdirError(
+                f"The estimate for {each.file} has changed since it was shown, "
+                f"to {now[0]}–{now[1]}, so nothing was decided. Look at it again."
+            )
 
 
 def _proposed_any(store: Store, head: str | None, photograph_ids: list[int]) -> bool:

@@ -68,6 +68,12 @@ export function on(place, type, handlers) {
 
 export const editorName = () => localStorage.getItem("tdir-name") ?? "";
 
+/** The estimates that these elements show, by id. The server refuses to decide on others. */
+export function rangesShown(elements) {
+  const shown = elements.filter((each) => each?.dataset.range).map((each) => each.dataset);
+  return Object.fromEntries(shown.map(({ id, range }) => [id, range.split(",").map(Number)]));
+}
+
 export const counted = (count) => `${count.toLocaleString("en")} photograph${count === 1 ? "" : "s"}`;
 
 /** Tell the other parts of the page that dates, lists or restrictions have changed. */

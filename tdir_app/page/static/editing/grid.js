@@ -221,7 +221,7 @@ export class Grid {
         if (!cell) continue;
         if (cell.querySelector(".picture")) fresh.querySelector(".mount").replaceWith(cell.querySelector(".mount"));
         cell.replaceChildren(...fresh.children);
-        cell.dataset.head = fresh.dataset.head;
+        Object.assign(cell.dataset, fresh.dataset);
         cell.ariaBusy = asked !== this.ids; // then it may be out of date already
       }
     });

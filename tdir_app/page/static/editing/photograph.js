@@ -1,5 +1,5 @@
 // An editor's actions outside the Dating tab: in a photograph's view, and under a search's results.
-import { announceChange, api, counted, editorName, fill, on, say, trying } from "./common.js";
+import { announceChange, api, counted, editorName, fill, on, rangesShown, say, trying } from "./common.js";
 
 export function listen() {
   const names = Object.assign(document.createElement("datalist"), { id: "list-names" });
@@ -39,14 +39,14 @@ function saveToList(control) {
 }
 
 /** Show the photograph as it is now, here and on its cards behind. */
-export async function reopen(id, message) {
+export async function reopen(id, message, problem = false) {
   announceChange();
   const dialog = document.querySelector("#photograph");
   if (!dialog.open) return;
   await tdir.open(id);
   await actionsShown;
   const line = dialog.querySelector("#photograph-said");
-  say(line, message);
+  say(line, message, problem);
   line.focus();
   for (const date of document.querySelectorAll(`.cards .card[data-id="${id}"] .date`)) {
     date.replaceWith(dialog.querySelector(".record .date").cloneNode(true));
@@ -67,7 +67,8 @@ function showActions(place, id) {
     "[data-why] summary": (summary) =>
       fill(summary.nextElementSibling, `dating/evidence/${id}`, { brief: true }),
     "[data-accept]": (button) =>
-      decide({ kind: "accepted", head: button.dataset.accept }, "Accepted the estimate."),
+      decide({ kind: "accepted", head: button.dataset.accept, shown: rangesShown([button]) }, "Accepted the estimate.")
+        .catch((error) => reopen(id, error.message, true)), // with the estimate as it is now
     "[data-undo]": async (button) => {
       await api("DELETE", `decisions/${button.dataset.undo}?photograph=${id}`);
       await reopen(id, "Undone.");

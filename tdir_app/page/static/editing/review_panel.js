@@ -1,5 +1,5 @@
 // One queue at work: the photograph in hand, its evidence, and the decision.
-import { api, counted, editorName, fill, on, say, trying } from "./common.js";
+import { api, counted, editorName, fill, on, rangesShown, say, trying } from "./common.js";
 import { Grid } from "./grid.js";
 import { perform } from "./writing.js";
 
@@ -158,6 +158,7 @@ export class ReviewPanel {
         reason: [written?.reason, form.reason.value].filter(Boolean).join(". "),
         by: editorName(),
         head: this.#find(".evidence").dataset.head,
+        shown: rangesShown(queue.chosen.map((id) => (id === first ? this.#find(".evidence") : queue.cell(id)))),
       }).catch(async (error) => {
         if (kind !== "typed") await this.refresh(); // someone else, or a new model, came first
         throw error;

@@ -1,5 +1,5 @@
 // What can be done to the photographs that are selected on the light table. Each act is one undo.
-import { api, counted, editorName, on, post, say } from "./common.js";
+import { api, counted, editorName, on, post, rangesShown, say } from "./common.js";
 
 const MOST_COMPARED = 300; // of a larger selection, no field is shown as the same for all
 const SETTLE_MILLISECONDS = 80;
@@ -151,7 +151,7 @@ export class SelectionPanel {
     const cells = this.grid.chosen.slice(0, MOST_COMPARED).map((id) => this.grid.cell(id));
     const heads = new Set(cells.map((cell) => cell?.dataset.head).filter((head) => head !== ""));
     const head = heads.size === 1 ? [...heads][0] : undefined;
-    const decision = { kind: "accepted", head, photographs: this.grid.chosen };
+    const decision = { kind: "accepted", head, shown: rangesShown(cells), photographs: this.grid.chosen };
     return this.#decide("decisions", decision, (count) => `Accepted the estimate for ${counted(count)}.`);
   }
 
