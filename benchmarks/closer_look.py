@@ -1,56 +1,23 @@
-"""The closer look: what it costs, and the sample of photographs that the shipped head had it on."""
+"""The closer look: what a typed date costs, and the sample that the shipped head had it on."""
 
 import csv
 import random
-import shutil
 import time
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 
 from tdir_core import Archive
-from tdir_core.archive.indexing import IndexOptions, closer_pass, index
+from tdir_core.archive.indexing import closer_pass
 from tdir_core.archive.store import Store
 from tdir_core.vision.encoder import CLOSER_ENCODER
-
-_WARM_UP = 2
 
 
 @click.group(help=__doc__)
 def main() -> None:
     pass
-
-
-@main.command()
-@click.argument("photos", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--photographs", default=32, show_default=True)
-def cost(photos: Path, photographs: int) -> None:
-    """Its processor time beside the objects' pass, on a sample of the JPEG files in PHOTOS."""
-    files = sorted(photos.rglob("*.jpg"))
-    files = files[:: len(files) // (photographs + _WARM_UP)][: photographs + _WARM_UP]
-    plain = IndexOptions(objects=False, closer_look=False, text=False, learn=False, device="cpu")
-    passes = {
-        "closer look": replace(plain, closer_look=True),
-        "objects": replace(plain, objects=True),
-    }
-    seconds = {}
-    with TemporaryDirectory() as scratch:
-        folder, archive = Path(scratch, "photos"), Path(scratch, "archive")
-        folder.mkdir()
-        for some in (files[:_WARM_UP], files[_WARM_UP:]):  # the first loads the models
-            for file in some:
-                shutil.copyfile(file, folder / f"{files.index(file)}.jpg")
-            index(archive, folder, plain)
-            for name, options in passes.items():
-                started = time.process_time()
-                index(archive, folder, options)
-                seconds[name] = (time.process_time() - started) / len(some)
-    for name, each in seconds.items():
-        click.echo(f"{name}: {each:.2f} core-seconds a photograph")
-    click.echo(f"Ratio: {seconds['closer look'] / seconds['objects']:.2f}")
 
 
 @main.command()

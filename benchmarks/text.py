@@ -1,26 +1,20 @@
-"""Reading the writing: how many dates are offered, how many are right, and what the pass costs.
+"""Reading the writing: how many dates are offered, and how many are right.
 
 python -m benchmarks.text made-up
 python -m benchmarks.text catalogued PHOTOS      # a folder with a catalogue.csv
-python -m benchmarks.text cost PHOTOS
 """
 
 import csv
 import json
 import random
-import tempfile
-import time
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from dataclasses import astuple
-from functools import partial
 from pathlib import Path
 
 import click
 from PIL import Image
 
 from benchmarks.inscriptions import PHRASES, make_scans
-from tdir_core.archive.indexing import IndexOptions, index
 from tdir_core.archive.text.dates import FoundDate, find_date
 from tdir_core.archive.text.lines import LIKE_A_BACK
 from tdir_core.sources import load_picture
@@ -96,30 +90,6 @@ def catalogued(photos: Path, seed: int, count: int, keep: Path | None) -> None:
         print(f"{name:<12}", *(f"{what} {int(many):<4}" for what, many in tally.items()))
 
 
-@main.command()
-@click.argument("photos", type=_FOLDER)
-@click.option("--count", default=24)
-@click.option("--side", default=0, help="Enlarge the photographs to this, as masters are.")
-def cost(photos: Path, count: int, side: int) -> None:
-    """Processor time of each pass of `index`, decoding and storing included, the models warm."""
-    with tempfile.TemporaryDirectory() as scratch:
-        folder, archive = Path(scratch, "photos"), Path(scratch, "archive")
-        folder.mkdir()
-        run = partial(index, archive, folder)
-        for number, row in enumerate(_sample(photos, count + 2, 1)):
-            image = load_picture(photos / row["file"]).image
-            scale = side / max(image.size) or 1
-            size = round(image.width * scale), round(image.height * scale)
-            image.resize(size).save(folder / f"{number}.jpg", quality=90)
-            if number == 1:
-                run(IndexOptions(learn=False))
-        run(IndexOptions(learn=False, text=False, objects=False))
-        text = _seconds(lambda: run(IndexOptions(learn=False, objects=False)))
-        objects = _seconds(lambda: run(IndexOptions(learn=False)))
-    print(f"Core-seconds a photograph: text {text / count:.2f}, objects {objects / count:.2f}")
-    print(f"The text costs {text / objects:.2f} of the objects.")
-
-
 def _read(image: Image.Image, kept: Path | None) -> tuple[list[TextLine], FoundDate | None, bool]:
     back = bare_paper(image) >= LIKE_A_BACK
     if kept and kept.exists():
@@ -135,12 +105,6 @@ def _read(image: Image.Image, kept: Path | None) -> tuple[list[TextLine], FoundD
 def _sample(photos: Path, count: int, seed: int) -> list[dict[str, str]]:
     with (photos / "catalogue.csv").open(encoding="utf-8-sig", newline="") as file:
         return random.Random(seed).sample(list(csv.DictReader(file)), count)
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    started = time.process_time()
-    work()
-    return time.process_time() - started
 
 
 def _share(part: int, whole: int) -> str:

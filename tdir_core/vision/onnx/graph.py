@@ -18,7 +18,8 @@ from tdir_core.arrays import Floats
 # A value in the graph is known by its name.
 Value = str
 
-_FUSED = {"FastGelu", "QuickGelu", "MatMulIntegerToFloat", "MultiHeadAttention"}
+_FUSED = {"FastGelu", "QuickGelu", "MultiHeadAttention"}
+_FUSED |= {"MatMulIntegerToFloat", "DynamicQuantizeMatMul"}
 
 # GELU never goes below -0.17, so its outputs need only a few of the 256 levels under zero.
 _GELU_FLOOR = 0.17
@@ -106,6 +107,12 @@ def product_in_8_bits(graph: Graph, x: Value, weights: Floats, after_gelu: bool)
     )
     product = graph("MatMulIntegerToFloat", levels, integers, 1.0, scales, np.uint8(zero))
     return graph("Mul", product, step)
+
+
+def affine_with_one_scale(graph: Graph, x: Value, weights: Floats, bias: Floats) -> Value:
+    """x times weights, plus bias, in a single step: quicker, but only for tokens of like size."""
+    integers, scales = quantise_weights(weights, limit_pairs=True)
+    return graph("DynamicQuantizeMatMul", x, integers, scales, "", bias)
 
 
 def product_of_pixels(graph: Graph, pixels: Value, weights: Floats) -> Value:

@@ -15,6 +15,7 @@ from tdir_core.vision.weights import Weights, tower_settings
 
 # OWL-ViT's last layers decide which of an object's patches reports it, so they need every patch.
 _DETECTOR_WHOLE_FROM = 9
+_DEEPEST_WITH_ONE_SCALE = 12  # the errors of rounding add up over the layers
 
 
 def siglip_pictures(
@@ -22,7 +23,8 @@ def siglip_pictures(
 ) -> bytes:
     """`pixels` [side, side, 3] to a vector [1, d]."""
     settings = tower_settings(folder, "vision")
-    tower, root = Transformer(weights, settings, eight_bit), "vision_model"
+    one_scale = settings["num_hidden_layers"] <= _DEEPEST_WITH_ONE_SCALE
+    tower, root = Transformer(weights, settings, eight_bit, one_scale), "vision_model"
     graph = tower.graph
     positions = weights[f"{root}.embeddings.position_embedding.weight"]
     x = tower.patches(f"{root}.embeddings.patch_embedding", Preprocessing.of_model(folder))

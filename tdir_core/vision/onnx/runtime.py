@@ -26,7 +26,7 @@ Inputs = Mapping[str, np.ndarray]
 log = logging.getLogger(__name__)
 
 # Raise one whenever its graph or a schedule changes, so that cached conversions are made again.
-_VERSION, _TEXT_VERSION = 2, 1
+_VERSION, _TEXT_VERSION = 3, 1
 _LEAST_COSINE = 0.98  # to float32, on a few generated pictures
 
 # By a model's depth, the share of a picture's patches that each layer merges away. They were

@@ -14,19 +14,34 @@ import numpy as np
 from onnx import TensorProto
 
 from tdir_core.arrays import Floats
-from tdir_core.vision.onnx.graph import Graph, Value, product_in_8_bits, product_of_pixels
+from tdir_core.vision.onnx.graph import (
+    Graph,
+    Value,
+    affine_with_one_scale,
+    product_in_8_bits,
+    product_of_pixels,
+)
 from tdir_core.vision.towers import Preprocessing
 from tdir_core.vision.weights import Weights
 
 
 class Transformer:
-    """Adds one tower's layers to `graph`. Methods take the full names of their weights."""
+    """Adds one tower's layers to `graph`. Methods take the full names of their weights.
 
-    def __init__(self, weights: Weights, settings: Mapping[str, Any], eight_bit: bool) -> None:
+    With `one_scale`, tokens share a scale except after GELU, where the largest stand out most.
+    """
+
+    def __init__(
+        self,
+        weights: Weights,
+        settings: Mapping[str, Any],
+        eight_bit: bool,
+        one_scale: bool = False,
+    ) -> None:
         self.graph = Graph()
         self._weights = weights
         self._settings = settings
-        self._eight_bit = eight_bit
+        self._eight_bit, self._one_scale = eight_bit, one_scale
 
     def patches(self, name: str, preprocessing: Preprocessing) -> Value:
         """From the input `pixels` [side, side, 3], in bytes, to [patches, width]."""
@@ -105,6 +120,8 @@ class Transformer:
     ) -> Value:
         if exact or not self._eight_bit:
             return self.graph("Gemm", x, weight, bias, transB=1)
+        if self._one_scale and not after_gelu:
+            return affine_with_one_scale(self.graph, x, weight.T, bias)
         return self.graph("Add", product_in_8_bits(self.graph, x, weight.T, after_gelu), bias)
 
     def _parameters(self, name: str) -> tuple[Floats, Floats]:

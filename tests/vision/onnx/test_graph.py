@@ -1,7 +1,12 @@
 import numpy as np
 import pytest
 
-from tdir_core.vision.onnx.graph import Graph, product_in_8_bits, product_of_pixels
+from tdir_core.vision.onnx.graph import (
+    Graph,
+    affine_with_one_scale,
+    product_in_8_bits,
+    product_of_pixels,
+)
 from tdir_core.vision.onnx.runtime import Sessions
 
 
@@ -25,6 +30,14 @@ def test_one_huge_token_does_not_wipe_out_the_others(after_gelu):
 
 def test_the_largest_products_do_not_saturate():
     assert errors(np.array([[1.0], [-1.0]]) * np.ones(64), np.ones((64, 16))).max() < 0.01
+
+
+def test_nor_do_they_with_one_scale():
+    graph, x = Graph(), np.array([[1.0], [0.2]], np.float32) * np.ones(64, np.float32)
+    given = graph.input("x", np.float32, x.shape)
+    output = affine_with_one_scale(graph, given, np.ones((64, 16)), np.full(16, 5.0))
+    found = Sessions(graph.serialise(output)).run([x], lambda x: {"x": x})[0]
+    np.testing.assert_allclose(found, x @ np.ones((64, 16)) + 5, rtol=0.01)
 
 
 def test_zero_weights_are_not_divided_by():
