@@ -21,10 +21,6 @@ if "PYTEST_XDIST_WORKER" in os.environ:  # or each worker's idle threads spin on
 # UMAP takes a minute or two to compile itself, in every process that uses it.
 _USE_UMAP = ("test_fitting", "test_umap_timeline", "test_docs", "test_interface")
 
-# A format is frozen in tests/released only when it is released, and format 2 may still change.
-# Strict, so that freezing it fails the run until this is removed.
-_NOT_FROZEN = pytest.mark.xfail(reason="format 2 is not released yet", strict=True)
-
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
@@ -32,8 +28,6 @@ def pytest_collection_modifyitems(items):
     for item in items:
         group = "umap" if item.path.stem in _USE_UMAP else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
-        if item.name == "test_todays_formats_have_a_sample":
-            item.add_marker(_NOT_FROZEN)
 
 
 def pytest_collection_finish():
