@@ -4,7 +4,6 @@ import hashlib
 import secrets
 import shutil
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from zlib_ng import zlib_ng
 
 from tdir_core.locations import cache_folder
 
@@ -52,7 +52,7 @@ def checksum_of(path: Path) -> str:
     checksum = 0
     with path.open("rb") as file:
         while block := file.read(1 << 20):
-            checksum = zlib.crc32(block, checksum)
+            checksum = zlib_ng.crc32(block, checksum)
     return f"{checksum:08x}"
 
 

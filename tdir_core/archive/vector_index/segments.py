@@ -1,7 +1,6 @@
 """The index's segments, each for a run of entries, and all that are intact as one table of rows."""
 
 import logging
-import zlib
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
@@ -10,6 +9,7 @@ from itertools import compress
 from pathlib import Path
 
 import numpy as np
+from zlib_ng import zlib_ng
 
 from tdir_core.archive.store import Store
 from tdir_core.archive.tables import WHOLE
@@ -54,7 +54,7 @@ def parsed_checksum(folder: Path, segment: Segment, dimensions: int) -> str | No
         content = np.memmap(folder / segment.codes, np.uint8, "r")
     except (OSError, ValueError):
         return None
-    return f"{zlib.crc32(content[: -segment.size * dimensions].data):08x}"
+    return f"{zlib_ng.crc32(content[: -segment.size * dimensions].data):08x}"
 
 
 def gaps_between(segments: Iterable[Segment]) -> list[Run]:
