@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from tdir_core.archive.indexing.run import Run
 
 STAGE = "Taking a closer look"
-CLOSER_PACE = 0.8  # seconds a photograph on two AVX2 cores: a little less than finding objects
+CLOSER_PACE = 0.5  # seconds a photograph on two AVX2 cores: a little less than finding objects
 _FEWEST_TO_TIME = 32
 
 log = logging.getLogger(__name__)
