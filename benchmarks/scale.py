@@ -155,7 +155,7 @@ def openings(folders: list[Path]) -> None:
     print(
         f"\n{'Opening and the first search':32}{'seconds':>9}{'own GB':>9}{'times the first':>17}"
     )
-    for stored, runs in ((True, 7), (False, 1)):
+    for stored, runs in ((True, 21), (False, 1)):
         timed = [[apart(first_search, each, stored) for each in folders] for _ in range(runs)]
         medians = np.median(timed, axis=0)
         for folder, (seconds, memory) in zip(folders, medians, strict=True):

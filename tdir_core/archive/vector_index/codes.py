@@ -16,6 +16,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from tdir_core.arrays import Floats, Ints, Mask, unit
+from tdir_core.vision.devices import usable_cores
 
 _MOST_CELLS = 256
 _ENTRIES_A_CELL = 200
@@ -58,7 +59,7 @@ class Codes:
     """Several files as one index, whose rows run on from each file into the next."""
 
     def __init__(self, paths: tuple[Path, ...]) -> None:
-        with ThreadPoolExecutor() as pool:
+        with ThreadPoolExecutor(usable_cores()) as pool:
             self._files = list(pool.map(lambda path: _mapped.get(path) or _File(path), paths))
         _mapped.update(zip(paths, self._files, strict=True))
         self._starts = np.cumsum([0, *(len(file.cells) for file in self._files)])

@@ -17,6 +17,7 @@ from tdir_core.archive.vector_index.codes import open_codes
 from tdir_core.archive.vector_index.files import Inspector
 from tdir_core.arrays import Floats, Ints
 from tdir_core.model.head import Head
+from tdir_core.vision.devices import usable_cores
 
 Run = tuple[int, int]  # the first and the last entry id
 
@@ -114,7 +115,7 @@ class VectorIndex:
         self.head = head
         self.listed = listed_segments(store)
         self._folder, self._inspector = inspector.folder, inspector
-        with ThreadPoolExecutor() as pool:
+        with ThreadPoolExecutor(usable_cores()) as pool:
             passed = pool.map(partial(self._passes, store.dimensions), self.listed)
             segments = list(compress(self.listed, passed))
         try:
