@@ -6,7 +6,6 @@ a few photographs for each, their local features confirm, and the confirmed pair
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -23,6 +22,7 @@ from tdir_core.archive.store import Store, id_list
 from tdir_core.arrays import Floats, Ints
 from tdir_core.progress import Progress, silent
 from tdir_core.sources.pictures import UnreadablePicture, load_picture
+from tdir_core.vision.devices import usable_cores
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -174,7 +174,7 @@ def update_copies(store: Store, progress: Progress = silent, workers: int | None
     likeness, confirm = read_likeness(store), _confirmer(store)
     fronts = np.array([row[0] for row in store.db.execute(_FRONTS)], np.int64)
     done = compared = 0
-    with ThreadPoolExecutor(workers or min(os.cpu_count() or 1, _MOST_WORKERS)) as pool:
+    with ThreadPoolExecutor(workers or min(usable_cores(), _MOST_WORKERS)) as pool:
         for start in range(0, len(due), _BATCH):
             wholes = store.entries(due[start : start + _BATCH], objects=False)
             nominees = likeness.nominees(wholes.photograph_ids, wholes.features, fronts)

@@ -6,7 +6,6 @@ Only a few thumbnails are ever looked at, however large the archive.
 from __future__ import annotations
 
 import hashlib
-import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache
@@ -23,6 +22,7 @@ from tdir_core.archive.search.resolving import ResolvedQuery
 from tdir_core.archive.store import Store
 from tdir_core.arrays import Mask
 from tdir_core.sources.pictures import UnreadablePicture, load_picture
+from tdir_core.vision.devices import usable_cores
 
 if TYPE_CHECKING:
     from tdir_core.vision.local_features import Details
@@ -53,7 +53,7 @@ def confirm_place(
         except UnreadablePicture:
             verdicts[file] = 0
 
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_WORKERS)) as pool:
+    with ThreadPoolExecutor(min(usable_cores(), _MOST_WORKERS)) as pool:
         list(pool.map(judge, {file for file in files.values() if file and file not in verdicts}))
     confirmed = {each: verdicts[file] for each, file in files.items() if file and verdicts[file]}
     return replace(intent, confirmed=confirmed)
