@@ -1,4 +1,5 @@
 import re
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
@@ -38,6 +39,12 @@ def cell(page, number):
     return page.locator(f'#light-table .card[data-id="{number}"]')
 
 
+def go_to(page, number):
+    cell(page, 1).click()
+    for _ in range(1, number):
+        page.keyboard.press("ArrowRight")
+
+
 def says(page, text):
     expect(page.locator("#table-said")).to_contain_text(text)
 
@@ -52,6 +59,23 @@ def field(page, label):
 
 def click(page, name):
     page.locator("#light-table").get_by_role("button", name=name).click()
+
+
+@contextmanager
+def answers_held(page, address):
+    """Requests to `address` wait until the block ends. Gives a function that waits for one."""
+    held, holding = [], True
+    page.route(address, lambda route: held.append(route) if holding else route.fallback())
+
+    def until_asked():
+        while not held:
+            page.wait_for_timeout(20)
+
+    yield until_asked
+    until_asked()
+    holding = False
+    for route in held:
+        route.continue_()
 
 
 def test_a_selection_takes_each_act_in_one_step_with_one_undo(page, archive):
@@ -97,23 +121,17 @@ def test_a_range_that_changed_out_of_sight_is_not_accepted(page, archive):
 
 
 def test_by_keyboard_and_ahead_of_slow_answers(page, archive):
-    held = []
-    page.route("**/table/selection*", lambda route: held.append(route))
-    cell(page, 11).click()
-    page.keyboard.type("tNot saved")
-    page.keyboard.press("Escape")
-    page.keyboard.press("ArrowRight")
-    expect(field(page, "Title")).to_have_value("")
-    page.keyboard.press("Shift+ArrowRight")
-    page.keyboard.press("Shift+ArrowRight")
-    page.keyboard.press("Shift+ArrowLeft")
-    selected(page, 2)
-    page.keyboard.type("tQuay")
-    while not held:
-        page.wait_for_timeout(20)
-    for route in held:
-        route.continue_()
-    page.unroute("**/table/selection*")
+    with answers_held(page, "**/table/selection*"):
+        cell(page, 11).click()
+        page.keyboard.type("tNot saved")
+        page.keyboard.press("Escape")
+        page.keyboard.press("ArrowRight")
+        expect(field(page, "Title")).to_have_value("")
+        page.keyboard.press("Shift+ArrowRight")
+        page.keyboard.press("Shift+ArrowRight")
+        page.keyboard.press("Shift+ArrowLeft")
+        selected(page, 2)
+        page.keyboard.type("tQuay")
     expect(page.locator("#light-table .selection")).to_have_attribute("aria-busy", "false")
     page.keyboard.type("side\n")
     says(page, "2 photographs described")
@@ -130,6 +148,61 @@ def test_by_keyboard_and_ahead_of_slow_answers(page, archive):
     ]
     page.keyboard.press("u")
     says(page, "Undone: Saved “12 juni 1949”")
+
+
+def test_undo_by_key_does_not_wait_for_the_table_to_be_laid_out_again(page, archive):
+    go_to(page, 31)
+    with answers_held(page, "**/table/photographs*"):
+        for _ in range(2):
+            page.keyboard.type("e1949\n")
+            says(page, re.compile("^Saved “1949”"))
+            page.keyboard.press("u")
+            says(page, "Undone: Saved “1949”")
+    assert archive.photograph(31).date_source == "estimate"
+
+
+def test_dates_typed_ahead_of_their_answers_reach_their_own_photographs(page, archive):
+    go_to(page, 32)
+    with answers_held(page, "**/api/decisions*"):
+        for date in ("1931", "1056", "whenever", "1933"):
+            page.keyboard.type(f"e{date}\n")
+            page.keyboard.press("ArrowRight")
+        page.keyboard.type("e1933")
+    expect(cell(page, 35).locator(".date")).to_have_text("1933")
+    for outcome in ("no photograph is older", "whenever", "Saved “1933”"):
+        says(page, outcome)
+    expect(field(page, "Date")).to_have_value("1933")
+    page.keyboard.press("Enter")
+    expect(page.locator("#table-said")).to_have_text("Saved “1933” for 1 photograph.")
+    given = [each for each in archive.photographs(range(32, 37)) if each.date_source != "estimate"]
+    assert [(each.id, each.year_from) for each in given] == [(32, 1931), (35, 1933), (36, 1933)]
+
+
+def test_a_refused_date_is_corrected_where_it_was_typed(page, archive):
+    go_to(page, 37)
+    page.keyboard.type("e19566\n")
+    says(page, "19566")
+    expect(field(page, "Date")).to_be_focused()
+    page.keyboard.press("Backspace")
+    page.keyboard.press("Enter")
+    says(page, "Saved “1956”")
+    expect(field(page, "Date")).to_have_value("")
+
+
+def test_a_late_reading_of_a_date_does_not_replace_what_happened_since(page, archive):
+    go_to(page, 38)
+    with (
+        page.expect_request_finished(lambda request: "date-reading" in request.url),
+        answers_held(page, "**/api/date-reading*") as until_asked,
+    ):
+        field(page, "Date").fill("1950s")
+        until_asked()
+        field(page, "List").press_sequentially("Late\n")
+        says(page, "Added 1 photograph")
+    page.evaluate("tdir.ask('api/lists').then((answer) => answer.json())")  # so it has been handled
+    says(page, "Added 1 photograph")
+    field(page, "Date").fill("1960s")
+    says(page, "Read as 1960–1969.")
 
 
 def test_search_shows_a_date_that_was_given_on_the_table(page, served):

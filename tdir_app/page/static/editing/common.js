@@ -41,7 +41,10 @@ export async function drawn(selector) {
   return document.querySelector(selector);
 }
 
+const readingsDue = new WeakMap(); // by status line, the keystroke whose date is still to be shown
+
 export function say(line, text, problem = false) {
+  readingsDue.delete(line); // a late reading must not hide this
   line.textContent = text;
   line.classList.toggle("problem", problem);
 }
@@ -94,22 +97,23 @@ function inWords({ year_from: first, year_to: last, approximate, edtf }) {
 
 let typing;
 
-addEventListener("input", ({ target }) => {
+addEventListener("input", (event) => {
+  const { target } = event;
   if (target.matches("input[data-name]")) {
     localStorage.setItem("tdir-name", target.value.trim());
     for (const other of document.querySelectorAll("input[data-name]")) other.value = target.value;
   }
   if (!target.matches("input[data-date]")) return;
   // Show how a date is read before it is saved, but not for every letter of it.
+  const [text, line] = [target.value, document.getElementById(target.getAttribute("aria-describedby"))];
+  readingsDue.set(line, event);
   clearTimeout(typing);
   typing = setTimeout(async () => {
-    const text = target.value;
     const reading = await api("GET", `date-reading?${new URLSearchParams({ text })}`).then(
       (years) => `Read as ${inWords(years)}.`,
       (error) => error.message,
     );
-    const line = document.getElementById(target.getAttribute("aria-describedby"));
-    if (target.isConnected && target.value === text) say(line, reading);
+    if (readingsDue.get(line) === event && target.value === text) say(line, reading);
   }, 350);
 });
 

@@ -11,6 +11,7 @@ export class SelectionPanel {
   #stored = {}; // its texts as they are saved
   #drafts = new Map(); // for each selection that was left, its unsaved texts
   #queue = Promise.resolve();
+  #refusals = [];
   #asked = 0;
   #timer;
 
@@ -134,10 +135,14 @@ export class SelectionPanel {
   async #date(form) {
     const date = form.date.value.trim();
     const decision = { kind: "typed", date, photographs: this.grid.chosen };
-    await this.#decide("decisions", decision, (count) => `Saved “${date}” for ${counted(count)}.`);
-    if (form.date.value.trim() !== date) return;
-    form.reset();
+    const untouched = () => form.date.value.trim() === date;
+    // At once, or the next keys would become part of this date.
     if (form.contains(document.activeElement)) this.grid.focus();
+    await this.#decide("decisions", decision, (count) => `Saved “${date}” for ${counted(count)}.`).catch((error) => {
+      if (untouched() && document.activeElement === this.grid.element) form.date.focus();
+      throw error;
+    });
+    if (untouched() && !form.contains(document.activeElement)) form.reset();
   }
 
   #sameDate({ sameDate: date, id, name }) {
@@ -244,12 +249,16 @@ export class SelectionPanel {
   }
 
   /** One at a time and in the order asked, so that a quick Undo takes back the act before it. */
-  #inTurn(work, series = false) {
-    const done = this.#queue.then(work).then((said) => say(this.element.querySelector(".said"), said));
-    this.#queue = done.catch(() => {});
-    return done.finally(() => {
-      this.part("undo-last").ariaDisabled = !this.#undoing.length;
-      return this.changed(series).catch(this.failed);
-    });
+  async #inTurn(work, series = false) {
+    // What is refused while this waits is said again with it, as there was no time to read it.
+    const seen = this.#refusals.length;
+    this.#queue = this.#queue.then(work).catch((error) => void this.#refusals.push(error.message));
+    const said = await this.#queue;
+    const refused = this.#refusals.slice(seen);
+    this.part("undo-last").ariaDisabled = !this.#undoing.length;
+    const shown = this.changed(series).catch(this.failed);
+    if (!said) throw new Error(refused.join(" "));
+    say(this.element.querySelector(".said"), [...refused, said].join(" "), refused.length > 0);
+    await shown;
   }
 }
