@@ -51,8 +51,8 @@
   const countAgain = () => {
     clearTimeout(counting); // once for a run of decisions
     counting = setTimeout(async () => {
-      const counts = await tdir.ask("add/counts").catch(() => null);
-      if (counts) document.querySelector("#masthead [data-counts]").textContent = await counts.text();
+      const counts = await tdir.ask("add/counts").then((answer) => answer.text(), () => null);
+      if (counts) (await tdir.until(() => document.querySelector("#masthead [data-counts]"))).textContent = counts;
     }, 300);
   };
   for (const change of ["tdir:edited", "tdir:saved"]) addEventListener(change, countAgain);
