@@ -1,6 +1,7 @@
 import io
 import re
 from contextlib import contextmanager
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from PIL import Image, ImageColor
@@ -59,10 +60,11 @@ def pixel(page, x, y):
 
 @contextmanager
 def moving_the_map(page):
-    stage = page.locator(".map-stage")
-    before = stage.get_attribute("data-corners")
-    yield
-    expect(stage).not_to_have_attribute("data-corners", before)
+    """Until the map is drawn as the move left it. A late answer may also draw it half way."""
+    with page.expect_request("**/timeline/map?*corners=*") as asked:
+        yield
+    [ends] = parse_qs(urlsplit(asked.value.url).query)["corners"]
+    expect(page.locator(".map-stage")).to_have_attribute("data-corners", ends)
 
 
 def ids_in(cards):
@@ -151,8 +153,10 @@ def test_the_map_follows_a_drag_the_wheel_a_pinch_and_a_tap(page, site):
         screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     assert pixel(page, 11, 1) == pytest.approx((x + 3 * step, y), abs=5)
 
-    with moving_the_map(page):
-        page.get_by_role("button", name="Whole map").click()
+    stage = page.locator(".map-stage")
+    zoomed = stage.get_attribute("data-corners")
+    page.get_by_role("button", name="Whole map").click()
+    expect(stage).not_to_have_attribute("data-corners", zoomed)
     assert corners(page) == whole
 
     finger = dict(zip("xy", pixel(page, 10, 1), strict=True))
