@@ -176,17 +176,43 @@ def test_dates_typed_ahead_of_their_answers_reach_their_own_photographs(page, ar
     expect(page.locator("#table-said")).to_have_text("Saved “1933” for 1 photograph.")
     given = [each for each in archive.photographs(range(32, 37)) if each.date_source != "estimate"]
     assert [(each.id, each.year_from) for each in given] == [(32, 1931), (35, 1933), (36, 1933)]
+    click(page, "Unsaved text")
+    expect(field(page, "Date")).to_have_value("1056")
+    page.keyboard.press("Control+a")
+    page.keyboard.type("1956\n")
+    expect(cell(page, 33).locator(".date")).to_have_text("1956")
 
 
-def test_a_refused_date_is_corrected_where_it_was_typed(page, archive):
+def test_a_refused_date_waits_to_be_corrected_and_takes_no_keys(page, archive):
     go_to(page, 37)
     page.keyboard.type("e19566\n")
     says(page, "19566")
-    expect(field(page, "Date")).to_be_focused()
-    page.keyboard.press("Backspace")
-    page.keyboard.press("Enter")
-    says(page, "Saved “1956”")
+    page.keyboard.press("ArrowRight")
     expect(field(page, "Date")).to_have_value("")
+    page.keyboard.press("ArrowLeft")
+    expect(field(page, "Date")).to_have_value("19566")
+    with answers_held(page, "**/api/decisions*"):
+        page.keyboard.type("e19x6\ne1956\n")
+        page.keyboard.press("ArrowRight")
+    says(page, "Saved “1956”")
+    expect(page.get_by_role("button", name="Unsaved text")).to_be_hidden()
+    assert archive.photograph(37).year_from == 1956
+
+
+def test_a_double_click_saves_once_and_a_reload_asks_until_it_is_saved(page, archive):
+    go_to(page, 39)
+    page.keyboard.type("e1939")
+    questions = []
+    page.on("dialog", lambda dialog: (questions.append(dialog.type), dialog.dismiss()))
+    with answers_held(page, "**/api/decisions*"):
+        page.get_by_role("button", name="Save date").dblclick()
+        with page.expect_event("dialog"):
+            page.evaluate("location.reload()")
+    expect(page.locator("#table-said")).to_have_text("Saved “1939” for 1 photograph.")
+    page.keyboard.press("u")
+    says(page, "Undone")
+    page.reload()
+    assert (archive.photograph(39).date_source, questions) == ("estimate", ["beforeunload"])
 
 
 def test_a_late_reading_of_a_date_does_not_replace_what_happened_since(page, archive):

@@ -11,7 +11,9 @@ export class SelectionPanel {
   #stored = {}; // its texts as they are saved
   #drafts = new Map(); // for each selection that was left, its unsaved texts
   #queue = Promise.resolve();
+  #waiting = 0; // acts in the queue
   #refusals = [];
+  #datesSent = new Map(); // the latest for each selection
   #asked = 0;
   #timer;
 
@@ -26,6 +28,7 @@ export class SelectionPanel {
       "[data-list-form]": (form) => this.#addToList(form),
     });
     on(place, "click", {
+      "[data-date-form] button": (_, event) => event.detail > 1 && (event.preventDefault(), grid.focus()), // a double click
       "[data-same-date]": ({ dataset }) => this.#sameDate(dataset),
       "[data-accept-estimates]": () => this.#acceptEstimates(),
       "[data-set-restricted]": ({ dataset }) => this.#restrict(dataset.setRestricted === "true"),
@@ -37,9 +40,9 @@ export class SelectionPanel {
       "[data-to-draft]": () => this.#returnToDraft(),
     });
     on(place, "keydown", { "[data-grid]": (_, event) => this.#press(event) });
-    this.form.addEventListener("input", ({ target }) => this.#typed.add(target.name));
+    on(element, "input", { "[data-describe] [name], [data-date]": ({ name }) => this.#typed.add(name) });
     element.addEventListener("keydown", ({ key }) => key === "Escape" && grid.focus());
-    addEventListener("beforeunload", (event) => (this.#drafts.size || this.#unsaved().size) && event.preventDefault());
+    addEventListener("beforeunload", (event) => (this.#waiting || this.#drafts.size || this.#unsaved().size) && event.preventDefault());
   }
 
   /** Show the selection as it is now. What was typed for another is kept for that one. */
@@ -73,8 +76,12 @@ export class SelectionPanel {
     return this.#decide("descriptions", { ...texts, photographs }, (count) => `${counted(count)} ${said}.`);
   }
 
+  #field(name) {
+    return name === "date" ? this.part("date") : this.form.elements[name];
+  }
+
   #unsaved() {
-    const typed = [...this.#typed].map((name) => [name, this.form.elements[name].value]);
+    const typed = [...this.#typed].map((name) => [name, this.#field(name).value]);
     return new Map(typed.filter(([name, text]) => text !== (this.#stored[name] ?? "")));
   }
 
@@ -87,7 +94,7 @@ export class SelectionPanel {
   #takeDraft(selection) {
     this.#typedFor = selection;
     for (const [name, text] of this.#drafts.get(selection) ?? []) {
-      if (!this.#typed.has(name)) this.form.elements[name].value = text;
+      if (!this.#typed.has(name)) this.#field(name).value = text;
       this.#typed.add(name);
     }
     this.#keepDraft(selection, new Map());
@@ -104,7 +111,7 @@ export class SelectionPanel {
     this.#keepDraft(key, new Map());
     this.#keepDraft(this.grid.chosen.join(), texts); // the order on the table may have changed
     this.follow(true);
-    this.form.elements[[...texts.keys()][0]].focus();
+    this.#field([...texts.keys()][0]).focus();
   }
 
   #fill({ texts, offers }, count) {
@@ -124,7 +131,7 @@ export class SelectionPanel {
   #press(event) {
     const key = event.key.toLowerCase();
     const held = event.ctrlKey || event.metaKey;
-    const field = { e: this.part("date-form").date, t: this.form.elements.title }[key];
+    const field = { e: this.#field("date"), t: this.#field("title") }[key];
     const undoing = held ? key === "z" : key === "u";
     if (event.altKey || !(undoing || (field && !held))) return;
     event.preventDefault();
@@ -133,16 +140,26 @@ export class SelectionPanel {
   }
 
   async #date(form) {
-    const date = form.date.value.trim();
+    const [date, selection] = [form.date.value.trim(), this.#typedFor];
     const decision = { kind: "typed", date, photographs: this.grid.chosen };
-    const untouched = () => form.date.value.trim() === date;
-    // At once, or the next keys would become part of this date.
+    // Before the answer, or the next keys would become part of this date.
     if (form.contains(document.activeElement)) this.grid.focus();
+    form.reset();
+    this.#datesSent.set(selection, date);
     await this.#decide("decisions", decision, (count) => `Saved “${date}” for ${counted(count)}.`).catch((error) => {
-      if (untouched() && document.activeElement === this.grid.element) form.date.focus();
+      if (date && this.#datesSent.get(selection) === date) this.#keepRefused(selection, date);
       throw error;
     });
-    if (untouched() && !form.contains(document.activeElement)) form.reset();
+  }
+
+  /** A refused date waits with its photographs, unless another has been typed for them since. */
+  #keepRefused(selection, date) {
+    if (selection !== this.#typedFor) {
+      this.#keepDraft(selection, new Map([["date", date], ...(this.#drafts.get(selection) ?? [])]));
+    } else if (!this.#field("date").matches(":focus")) {
+      this.#field("date").value ||= date;
+      this.#typed.add("date");
+    }
   }
 
   #sameDate({ sameDate: date, id, name }) {
@@ -162,7 +179,7 @@ export class SelectionPanel {
 
   async #saveDescription() {
     const { elements } = this.form;
-    const sent = [...this.#typed].map((name) => [name, elements[name].value]);
+    const sent = [...this.#typed].filter((name) => name !== "date").map((name) => [name, elements[name].value]);
     if (!sent.length) throw new Error("Type in a field first.");
     const adding = this.grid.chosen.length > 1;
     const texts = sent.map(([name, text]) => [adding && name === "keywords" ? "add_keywords" : name, text]);
@@ -253,7 +270,9 @@ export class SelectionPanel {
     // What is refused while this waits is said again with it, as there was no time to read it.
     const seen = this.#refusals.length;
     this.#queue = this.#queue.then(work).catch((error) => void this.#refusals.push(error.message));
+    this.#waiting++;
     const said = await this.#queue;
+    this.#waiting--;
     const refused = this.#refusals.slice(seen);
     this.part("undo-last").ariaDisabled = !this.#undoing.length;
     const shown = this.changed(series).catch(this.failed);
