@@ -178,7 +178,6 @@ def test_dates_typed_ahead_of_their_answers_reach_their_own_photographs(page, ar
     assert [(each.id, each.year_from) for each in given] == [(32, 1931), (35, 1933), (36, 1933)]
     click(page, "Unsaved text")
     expect(field(page, "Date")).to_have_value("1056")
-    page.keyboard.press("Control+a")
     page.keyboard.type("1956\n")
     expect(cell(page, 33).locator(".date")).to_have_text("1956")
 

@@ -111,7 +111,9 @@ export class SelectionPanel {
     this.#keepDraft(key, new Map());
     this.#keepDraft(this.grid.chosen.join(), texts); // the order on the table may have changed
     this.follow(true);
-    this.#field([...texts.keys()][0]).focus();
+    const field = this.#field([...texts.keys()][0]);
+    field.focus();
+    if (field.name === "date") field.select(); // a date is typed anew, a description continued
   }
 
   #fill({ texts, offers }, count) {
