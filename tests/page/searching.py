@@ -1,8 +1,7 @@
-"""A user at the Search tab, and a network whose answers a test can hold back."""
+"""A user at the Search tab."""
 
 import re
 import zlib
-from contextlib import contextmanager
 
 import numpy as np
 from PIL import Image
@@ -10,6 +9,7 @@ from playwright.sync_api import expect
 
 from tdir_core.arrays import unit
 from tdir_core.vision.encoder import Encoder
+from tests.page.network import answers_held
 
 _ASKING = re.compile(r"/(search/\w+|through-time)(\?|$)")
 
@@ -86,16 +86,5 @@ class User:
         """The address's parameters, each with its last value."""
         return self.page.evaluate("Object.fromEntries(new URLSearchParams(location.search))")
 
-    @contextmanager
     def slow_answers(self):
-        """No answer comes until the block ends, and then the oldest comes last."""
-        held, holding = [], True
-        self.page.route(_ASKING, lambda route: held.append(route) if holding else route.fallback())
-        try:
-            yield
-            while not held:
-                self.page.evaluate("new Promise(requestAnimationFrame)")
-        finally:
-            holding = False
-            for route in reversed(held):
-                route.fallback()
+        return answers_held(self.page, _ASKING)

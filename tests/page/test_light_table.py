@@ -1,5 +1,4 @@
 import re
-from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
@@ -7,6 +6,7 @@ from playwright.sync_api import expect
 from tdir_core import Archive
 from tests.archive.test_series import make_alike
 from tests.archives import Scan, make_archive
+from tests.page.network import answers_held
 from tests.serving import serving
 
 
@@ -59,23 +59,6 @@ def field(page, label):
 
 def click(page, name):
     page.locator("#light-table").get_by_role("button", name=name).click()
-
-
-@contextmanager
-def answers_held(page, address):
-    """Requests to `address` wait until the block ends. Gives a function that waits for one."""
-    held, holding = [], True
-    page.route(address, lambda route: held.append(route) if holding else route.fallback())
-
-    def until_asked():
-        while not held:
-            page.wait_for_timeout(20)
-
-    yield until_asked
-    until_asked()
-    holding = False
-    for route in held:
-        route.continue_()
 
 
 def test_a_selection_takes_each_act_in_one_step_with_one_undo(page, archive):

@@ -4,6 +4,7 @@ import openpyxl
 from playwright.sync_api import expect
 
 from tdir_core.sources.catalogues import read_catalogue
+from tests.page.network import answers_held
 from tests.scans import put
 from tests.serving import serving
 
@@ -28,13 +29,9 @@ def test_add_search_accept_restart_and_export(page, sample_archive, tmp_path, mo
         page.keyboard.press("Enter")
         page.locator("#add-use-folder").click()
         page.locator("#add-archive").wait_for()
-        held = []
-        page.route("**/add/review*", lambda route: held.append(route), times=1)
-        page.locator("#add-archive").select_option("")
-        page.locator("#add-name").select_text()  # to type over it, before the answer has come
-        while not held:
-            page.evaluate("new Promise(requestAnimationFrame)")
-        held[0].continue_()
+        with answers_held(page, "**/add/review*"):
+            page.locator("#add-archive").select_option("")
+            page.locator("#add-name").select_text()  # to type over it, before the answer has come
         expect(page.locator("#add-tab [aria-busy]")).to_have_count(0)
         page.keyboard.type("Harbour")
         expect(page.locator("#add-name")).to_have_value("Harbour")
