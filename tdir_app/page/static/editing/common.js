@@ -36,10 +36,7 @@ export async function fill(place, path, parameters = {}, put = place.replaceChil
 }
 
 /** Gradio draws a tab a moment after it is chosen. */
-export async function drawn(selector) {
-  while (!document.querySelector(selector)) await new Promise(requestAnimationFrame);
-  return document.querySelector(selector);
-}
+export const drawn = (selector) => tdir.until(() => document.querySelector(selector));
 
 const readingsDue = new WeakMap(); // by status line, the keystroke whose date is still to be shown
 
