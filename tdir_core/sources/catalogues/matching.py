@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from urllib.parse import unquote
 
@@ -31,6 +31,8 @@ class Matching:
     files_without_row: Sequence[str]
     repeated_rows: Sequence[Row] = ()  # they name a file that an earlier row has
     backs: frozenset[str] = frozenset()  # the reverse sides of records that also have a front
+    # Files with no row that are hidden all the same, each with its wordings
+    doubtful: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 def match_rows(catalogue: Catalogue, files: Iterable[str]) -> Matching:

@@ -9,11 +9,12 @@ from typing import Any
 from tdir_core.progress import Progress, silent
 from tdir_core.sources.addresses import fetch_bytes, is_address
 from tdir_core.sources.catalogues import records, trees
+from tdir_core.sources.catalogues.access import restricted_values, speaks_of_access
 from tdir_core.sources.catalogues.columns import assign_roles, further_file_columns, likeliest
 from tdir_core.sources.catalogues.delimited import decode, read_delimited
 from tdir_core.sources.catalogues.iiif import is_iiif, read_iiif
 from tdir_core.sources.catalogues.records import Catalogue, Problem, Row, UnreadableCatalogue, note
-from tdir_core.sources.catalogues.rows import date_cells_reader, read_row_dates, restricted_values
+from tdir_core.sources.catalogues.rows import date_cells_reader, read_row_dates
 from tdir_core.sources.catalogues.spreadsheets import SIGNATURES, read_workbook
 from tdir_core.sources.catalogues.table import Table, drop_margins, meaningful, pictures_in
 
@@ -47,7 +48,8 @@ def read_catalogue(
     rows = list(_rows(table, roles, restrict, problems, progress))
     problems[:0] = _gaps(table, roles, rows)
     problems.sort(key=lambda problem: problem.number or 0)
-    return Catalogue(roles, table.header, rows, problems, table.format)
+    speaks = restrict and speaks_of_access(table.header)
+    return Catalogue(roles, table.header, rows, problems, table.format, speaks)
 
 
 def _fetch_json(address: str) -> Any:

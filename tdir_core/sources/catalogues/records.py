@@ -46,11 +46,12 @@ class Row:
     rights: str = ""
     record_url: str = ""
     record_id: str = ""
-    restricted: bool = False
+    restricted: bool = False  # closed, or hidden because its access is unclear
     fields: dict[str, str] = field(default_factory=dict)
     more_files: tuple[str, ...] = ()  # further scans of the same record
     estimate: YearRange | None = None
     estimate_accepted: bool = False
+    unclear: tuple[str, ...] = ()  # the wordings that hide it; none if it is open or plainly closed
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +74,7 @@ class Catalogue:
     rows: Sequence[Row]
     problems: Sequence[Problem] = ()
     format: str = ""  # in words, such as "CSV (semicolons, Windows-1252)"
+    speaks_of_access: bool = False  # whether it has a column that could close a record
 
 
 def note(message: str) -> Problem:

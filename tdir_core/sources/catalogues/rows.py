@@ -1,41 +1,18 @@
-"""What a row's cells say of its photograph: its date, and whether the public may see it."""
+"""What a row's cells say of its photograph's date."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 from itertools import zip_longest
 from typing import NamedTuple, TypeVar
 
-from tdir_core.sources.catalogues.column_names import COMPOUNDS, NEVER, date_rank, roles_of_name
+from tdir_core.sources.catalogues.column_names import NEVER, date_rank, roles_of_name
 from tdir_core.sources.catalogues.table import Table, meaningful, yes_or_no
 from tdir_core.sources.dates import UnreadableDate, YearRange, iso_as_text, read_dates
-from tdir_core.sources.dates.tokens import fold
 
 # What databases put at both ends of a range that nobody filled in
 _ZERO_DAY = re.compile(r"(1900-01-01|1899-12-3[01]|1970-01-01)([ T]00:00.*)?")
-
-_OPEN = re.compile(
-    r"(open|public|publish(ed)?|unrestricted|none|free|frei|offen|offentli\w+|keine|libre|ouvert"
-    r"|aucune?|openbaar|vrij|geen|abierto|publico|ninguna|lliure|obert|libero|pubblico|nessuna"
-    r"|oppen|fri|ingen|inga)( access| for research)?\W*$"
-    r"|(no|not|without|there are no|keine|ohne|nicht|sans|geen|niet|sin|sense|senza|inga|ej)"
-    r"( known| access)? (restri|beschrank|einschrank|gesperrt|beperk|begrans)"
-)
-_NOT_CLOSED = re.compile(
-    r"\b(no|not|without|free of|keine[nr]?|ohne|nicht|sans|aucune?|geen|niet|zonder|sin|sense|senza"
-    r"|inga|ej)( (known|access|any|special|legal|other|subject to|de|d'))* ?(restri|embargo|closed"
-    r"|\w*(beschrank|einschrank|sperr|beperk|begrans))\w*|\bun(restri|beschrank|eingeschrank)\w*"
-    r"|private (study|use|research)|\b(ask|contact|consult)( \w+){0,3} staff"
-)
-_CLOSED_RIGHTS = re.compile(r"(?i)\b(closed|restricted|embargoed) ?access")
-_CLOSED = re.compile(
-    r"restri|closed|privat|prive|confiden|embargo|draft|staff|internal|sensitiv|sperr|intern\b"
-    r"|unpublished|pending|trash|hidden|suppress|sealed|withheld|entwurf|brouillon|borrador|bozza"
-    r"|vertraul|beschrankt|restreint|beperkt|besloten|gesloten|vertrouw|reservad|riservat|sekretess"
-    r"|sparrad|begransad|\b(no|not|non|nicht|niet|ej|inte)\W(publi|pubbl|offen|open|access|commun)"
-)
 
 
 class DateCells(NamedTuple):
@@ -215,39 +192,3 @@ def _with_export(stated: RowDate, cells: DateCells, readings: Readings, edited: 
         estimate = replace(exported, approximate=False)
         return replace(bound, estimate=estimate, estimate_accepted=accepted)
     return stated if stated.years == exported else RowDate(cells.exported_date, exported)
-
-
-def restricted_values(table: Table, chosen: str) -> dict[str, set[str]]:
-    """For each column that speaks of access or publication, its values that close a record."""
-    closing = {}
-    for name in table.header:
-        roles = roles_of_name(name).keys() & {"restricted", "public", "access"}
-        if not roles_of_name(name) and COMPOUNDS["access"].search(fold(name)):
-            roles = {"access"}
-        values = (cells.get(name, "") for _, cells in table.records)
-        if roles or name == chosen:
-            closing[name] = _closing(name, roles, set(values))
-        elif "rights" in roles_of_name(name):
-            closing[name] = set(filter(_CLOSED_RIGHTS.search, set(values)))
-    return {name: values for name, values in closing.items() if values}
-
-
-def _closing(column: str, roles: set[str], values: Collection[str]) -> set[str]:
-    """In doubt, a value means "restricted"."""
-    answers = {yes_or_no(value) for value in values if value}
-    if "public" in roles and (answers - {None} or any(_OPEN.match(fold(v)) for v in values)):
-        # Where public rows are ticked and nothing says no, the blank ones are the others.
-        ticked = answers == {True}
-        return {v for v in values if not (yes_or_no(v) or _OPEN.match(fold(v))) and (v or ticked)}
-    if roles - {"restricted"}:  # free text, which is as often about copying as about seeing
-        closing_answer = bool(re.search("restri|beschrank|sperr|embargo", fold(column)))
-        answered = column.lower() != "status"  # whose 0 and 1 could mean anything
-        return {v for v in values if _closes(v) or (answered and yes_or_no(v) is closing_answer)}
-    doubtful = {value for value in values if meaningful(value) and not _OPEN.match(fold(value))}
-    return {value for value in doubtful if yes_or_no(value) is not False}
-
-
-def _closes(text: str) -> bool:
-    until = [int(year) for year in re.findall(r"(?<![\w/.-])2[01]\d\d\b", text)]
-    future = max(until, default=0) > date.today().year
-    return future or bool(_CLOSED.search(_NOT_CLOSED.sub("", fold(text))))
