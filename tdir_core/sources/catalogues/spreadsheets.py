@@ -5,9 +5,11 @@ memory.
 """
 
 import datetime
+import html
 import io
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -23,10 +25,14 @@ _FORMAT_HINT = "If they were typed as years, format those cells as numbers."
 _XLSX_CELL = re.compile(rb"<(?:\w+:)?c\s[^<>]*?\br=[\"']([A-Z]{1,3})(\d{1,9})[\"'][^<>/]*>")
 _ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)(?=[\s/>])([^<>]*)>")
 _ODS_REPEAT = re.compile(rb"-repeated=[\"'](\d{1,18})")
+_ODS_SPAN = re.compile(rb"number-rows-spanned=[\"'](\d{1,18})")
+_ODS_NAME = re.compile(rb"table:name=([\"'])(.*?)\1")
+_ODS_CONTENT = "content.xml"
 _CHUNK = 1 << 22
 _EMPTY_PER_FILLED = 20
 
 Extent = tuple[int, int]  # the cells up to the last filled one, and those that were written out
+Merge = tuple[tuple[int, int], tuple[int, int]]  # its first and last cell: row and column, from 0
 
 
 def read_workbook(data: bytes) -> Table:
@@ -78,13 +84,8 @@ def _holds_years_as_days(texts: set[str]) -> bool:
 
 
 def _sheets(data: bytes) -> dict[str, list[Line]]:
-    from python_calamine import CalamineWorkbook
-
     try:
-        if data.startswith(SIGNATURES[0]):
-            check_package(data)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        return {name: list(_lines(book.get_sheet_by_name(name))) for name in book.sheet_names}
+        return {name: list(_lines(sheet, merges)) for name, sheet, merges in _loaded(data)}
     except (UnreadableCatalogue, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in the Rust reader is no Exception
@@ -92,10 +93,29 @@ def _sheets(data: bytes) -> dict[str, list[Line]]:
         raise UnreadableCatalogue(reason) from error
 
 
-def _lines(sheet: Any) -> Iterator[Line]:
+def _loaded(data: bytes) -> Iterator[tuple[str, Any, list[Merge]]]:
+    import python_calamine
+
+    ods_merges = None
+    if data.startswith(SIGNATURES[0]):
+        with zipfile.ZipFile(io.BytesIO(data)) as package:
+            _check_package(package)
+            if _ODS_CONTENT in package.namelist():
+                ods_merges = _ods_merges(_pieces(package, package.getinfo(_ODS_CONTENT)))
+    # Only later versions of calamine take this option, and they warn if it is left out.
+    takes_option = hasattr(python_calamine, "MergedCellsNotLoaded")
+    options = {"load_merged_cells": ods_merges is None} if takes_option else {}
+    book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+    for name in book.sheet_names:
+        sheet = book.get_sheet_by_name(name, **options)
+        merges = sheet.merged_cell_ranges if ods_merges is None else ods_merges.get(name)
+        yield name, sheet, merges or []
+
+
+def _lines(sheet: Any, merges: list[Merge]) -> Iterator[Line]:
     grid = sheet.to_python(skip_empty_area=False)
     # A date merged down several rows is the date of each.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in merges:
         for row in grid[top + 1 : bottom + 1]:
             if left < len(row) and any(row):
                 row[left] = grid[top][left]
@@ -113,16 +133,15 @@ def _text(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def check_package(data: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(data)) as package:
-        parts = [part for part in package.infolist() if part.filename.endswith((".xml", ".bin"))]
-        check_limit(sum(part.file_size for part in parts), "bytes")
-        for part in parts:
-            extents = _ods_extents if part.filename == "content.xml" else _xlsx_extents
-            for area, written in extents(_pieces(package, part)):
-                check_limit(area, "cells up to its last filled one")
-                if area > _EMPTY_PER_FILLED * written:
-                    check_limit(area, "cells in a sheet that is nearly all empty")
+def _check_package(package: zipfile.ZipFile) -> None:
+    parts = [part for part in package.infolist() if part.filename.endswith((".xml", ".bin"))]
+    check_limit(sum(part.file_size for part in parts), "bytes")
+    for part in parts:
+        extents = _ods_extents if part.filename == _ODS_CONTENT else _xlsx_extents
+        for area, written in extents(_pieces(package, part)):
+            check_limit(area, "cells up to its last filled one")
+            if area > _EMPTY_PER_FILLED * written:
+                check_limit(area, "cells in a sheet that is nearly all empty")
 
 
 def _pieces(package: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
@@ -149,15 +168,34 @@ def _column_number(letters: bytes) -> int:
 
 
 def _ods_extents(pieces: Iterator[bytes]) -> Iterator[Extent]:
-    row = column = widest = written = 0
+    widest = 0
+    for written, (_, row, columns, _) in enumerate(_ods_cells(pieces), 1):
+        widest = max(widest, columns.stop)
+        yield (row + 1) * widest, written
+
+
+def _ods_merges(pieces: Iterator[bytes]) -> dict[str, list[Merge]]:
+    """The cells that are merged downwards, by sheet. calamine finds none in this format."""
+    merges = defaultdict(list)
+    for sheet, row, columns, attributes in _ods_cells(pieces):
+        if (span := _ODS_SPAN.search(attributes)) and int(span[1]) > 1:
+            merges[sheet] += [((row, each), (row + int(span[1]) - 1, each)) for each in columns]
+    return merges
+
+
+def _ods_cells(pieces: Iterator[bytes]) -> Iterator[tuple[str, int, range, bytes]]:
+    """Each filled cell's sheet, the last row and the columns that it repeats in, and attributes."""
+    sheet, row, column = "", -1, 0
     for piece in pieces:
         for kind, attributes in _ODS_TAG.findall(piece):
             repeat = _ODS_REPEAT.search(attributes)
             count = int(repeat[1]) if repeat else 1
             if kind == b"-cell":
-                column += count
                 if b"value" in attributes:
-                    widest, written = max(widest, column), written + 1
-                    yield row * widest, written
+                    yield sheet, row, range(column, column + count), attributes
+                column += count
+            elif kind:
+                row, column = row + count, 0
             else:
-                row, column = row + count if kind else 0, 0
+                name = _ODS_NAME.search(attributes)
+                sheet, row, column = html.unescape(name[2].decode()) if name else "", -1, 0

@@ -35,6 +35,10 @@ def ods(rows, repeat=""):
         f"<table:table-row {repeat.format('rows')}>{''.join(map(cell, row))}</table:table-row>"
         for row in rows
     )
+    return ods_of(f'<table:table table:name="One">{body}</table:table>')
+
+
+def ods_of(tables):
     spaces = " ".join(
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
         for name in ("office", "table", "text")
@@ -46,8 +50,7 @@ def ods(rows, repeat=""):
         package.writestr(
             "content.xml",
             f"<office:document-content {spaces}><office:body><office:spreadsheet>"
-            f'<table:table table:name="One">{body}</table:table>'
-            "</office:spreadsheet></office:body></office:document-content>",
+            f"{tables}</office:spreadsheet></office:body></office:document-content>",
         )
     return buffer.getvalue()
 
@@ -75,6 +78,33 @@ def test_date_cells_and_merged_cells(read):
     assert [(row.number, row.date) for row in catalogue.rows] == [
         *((2, "1933-10-07"), (3, "1933-10-07"), (4, ""))
     ]
+
+
+def test_merged_cells_of_an_ods_stay_in_their_own_sheet_and_column(read):
+    def cell(text, attributes=""):
+        opening = f'<table:table-cell office:value-type="string" {attributes}>'
+        return f"{opening}<text:p>{text}</text:p></table:table-cell>"
+
+    def sheet(name, *rows):
+        header = cell("file") + cell("title") + cell("creator") + cell("date")
+        blank = '<table:table-row table:number-rows-repeated="2"><table:table-cell/>'
+        body = "".join(f"<table:table-row>{row}</table:table-row>" for row in (header, *rows))
+        return f'<table:table table:name="{name}">{blank}</table:table-row>{body}</table:table>'
+
+    gap = '<table:table-cell table:number-columns-repeated="2"/>'
+    merged = cell("1933", 'table:number-columns-spanned="1" table:number-rows-spanned="2"')
+    covered = "<table:covered-table-cell/>"
+    plain = sheet("One", cell("a.jpg") + gap + cell("1920"), cell("b.jpg"))
+    rows = cell("c.jpg") + gap + merged, cell("d.jpg") + gap + covered, cell("e.jpg")
+    catalogue = read(ods_of(plain + sheet("Köln &amp; Bonn", *rows)))
+    assert [row.date for row in catalogue.rows] == ["1920", "", "1933", "1933", ""]
+
+
+@pytest.mark.filterwarnings("error::DeprecationWarning")
+def test_merged_cells_do_not_rest_on_a_default_that_is_to_change(dated):
+    rows = [["id", "date"], ["a", 1933], ["b"]]
+    merged = xlsx(lambda sheet: sheet.merge_cells("B2:B3"), One=rows)
+    assert dated(merged) == [("a", "1933"), ("b", "1933")]
 
 
 def test_years_typed_into_cells_formatted_as_dates_are_pointed_out(read):
