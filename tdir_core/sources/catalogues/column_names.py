@@ -121,15 +121,11 @@ _NAMES = {
         special_item_status, post_status, item status, publication state, status, availability""",
 }
 
-# Names that no list could hold, such as "Titel_Sammlung" or "Conditions governing access"
+# Names that no list could hold, such as "Titel_Sammlung"
 COMPOUNDS = {
     "title": re.compile(r"^(?!.*(sub|unter|alternat|parent|serie)).*(tit(le|el|re|ul|ol)|caption)"),
     "creator": re.compile(r"photographer|fotogra+f(in|en)?\b|creator|urheber"),
     "rights": re.compile(r"licen[sc]e|lizenz|rights|rechte|accesscondition"),
-    "access": re.compile(
-        r"^(?!.*(\buse|usage|reprod|copy|point|nutz)).*"
-        r"(access(?!ion|ib|or)|restrict|embargo|visib|publi\w*.?stat|zugangsb|sperr|toegang)"
-    ),
 }
 
 # A date column with one of these in its name dates the record, the scan or a person.

@@ -6,6 +6,7 @@ from statistics import median
 
 from tdir_core.sources.addresses import is_address
 from tdir_core.sources.catalogues import column_names
+from tdir_core.sources.catalogues.access_columns import kind_of
 from tdir_core.sources.catalogues.column_names import BACK, DATE_WORD, REDUCED_COPY, roles_of_name
 from tdir_core.sources.catalogues.records import UnreadableCatalogue
 from tdir_core.sources.catalogues.table import Table, meaningful, names_picture, yes_or_no
@@ -170,7 +171,9 @@ class _Column:
         if role == "record_id":
             return rank * (self.distinct > 0.4)
         if role == "restricted":
-            return 2 * rank or self.rank("public") or self.rank("access")
+            if not (kind := kind_of(self.name)) or not (kind.strong or self.share(yes_or_no)):
+                return 0
+            return 2 * rank or self.rank("public") or self.rank("access") or 0.4 * kind.strong
         return rank and rank + filled / 2
 
     def _picture_fitness(self, role: str, filled: float) -> float:

@@ -5,11 +5,19 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from tdir_core.sources.catalogues.records import Problem, UnreadableCatalogue, check_limit
-from tdir_core.sources.catalogues.table import Line, Table, find_header, known_names, names_picture
+from tdir_core.sources.catalogues.table import (
+    PICTURE_EXTENSION,
+    Line,
+    Table,
+    find_header,
+    known_names,
+    names_picture,
+)
 
 _MARKS = {(codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "UTF-32"}
 _MARKS |= {(codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "UTF-16"}
@@ -95,8 +103,11 @@ def read_delimited(text: str, encoding: str) -> Table:
     else:
         separator = max(_SEPARATORS, key=lambda each: _fit(lines, each))
     problems: list[Problem] = []
-    rows = _rows(lines, separator, problems)
-    return Table.of_lines(rows, f"CSV ({_SEPARATORS[separator]}, {encoding})", problems)
+    uneven: dict[int, tuple[int, str]] = {}
+    comments: list[str] = []
+    rows = _rows(lines, separator, problems, uneven, comments)
+    table = Table.of_lines(rows, f"CSV ({_SEPARATORS[separator]}, {encoding})", problems)
+    return replace(table, uneven=uneven, comments=comments)
 
 
 def _sample(lines: Sequence[str], separator: str) -> list[Line]:
@@ -119,7 +130,13 @@ def _fit(lines: Sequence[str], separator: str) -> tuple[int, int, int]:
     return names if names > 1 else 0, count, width
 
 
-def _rows(lines: Sequence[str], separator: str, problems: list[Problem]) -> Iterator[Line]:
+def _rows(
+    lines: Sequence[str],
+    separator: str,
+    problems: list[Problem],
+    uneven: dict[int, tuple[int, str]],
+    comments: list[str],
+) -> Iterator[Line]:
     sample = _sample(lines, separator)[: _SAMPLE_LINES // 4]
     if not sample:
         return
@@ -140,6 +157,12 @@ def _rows(lines: Sequence[str], separator: str, problems: list[Problem]) -> Iter
     def restart() -> Iterator[list[str]]:
         return csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True)
 
+    def text() -> str:
+        return "\n".join(lines[start:position])
+
+    def report(message: str, kept: bool) -> None:
+        problems.append(Problem("row", start + 1, message, not kept, None if kept else text()))
+
     reader, lost = restart(), 0
     while (start := position) < len(lines):
         try:
@@ -152,22 +175,27 @@ def _rows(lines: Sequence[str], separator: str, problems: list[Problem]) -> Iter
             cells = _without_quoting(lines[start], separator, width)
             if start > header_line and not _is_well_quoted(lines[start], separator):
                 outcome = "was read as plain text" if cells else "was left out"
-                message = f"it has a stray quote and {outcome}."
-                problems.append(Problem("row", start + 1, message, loses_a_record=not cells))
+                report(f"it has a stray quote and {outcome}.", bool(cells))
                 lost += not cells
+            elif start > header_line and not cells:
+                report(f"its cells do not fill the {width} columns; it was left out.", False)
         if start == header_line:
             width = max(width, len(cells))
         elif start > header_line and any(cells):
             if lines[start].startswith("#") and len(cells) != width:
+                comments.append(text())
                 continue
             if width == 1 < len(cells):
                 cells = [lines[start].strip()]
             elif any(cells[width:]) or (even and len(cells) < width):
                 kept = len(cells) < width
                 outcome = "the last ones count as empty" if kept else "it was left out"
-                message = f"it has {len(cells)} cells for {width} columns; {outcome}."
-                problems.append(Problem("row", start + 1, message, loses_a_record=not kept))
+                report(f"it has {len(cells)} cells for {width} columns; {outcome}.", kept)
                 lost, cells = lost + (not kept), cells if kept else []
+            if position - start > 1 and any(_holds_a_row(c, separator) for c in cells):
+                uneven[start + 1] = 0, text()
+            elif cells and len(cells) != width:
+                uneven[start + 1] = len(cells) - width, text()
         if lost > _MAX_MALFORMED and 2 * lost > start:
             raise UnreadableCatalogue(f"most of its rows up to line {start + 1} are malformed")
         if any(cells):
@@ -188,6 +216,13 @@ def _swallowed(lines: Sequence[str], cells: list[str], separator: str, width: in
         or (len(shapes) == 1 and "9" in shapes.pop())
         or all(any(map(names_picture, row)) for row in (first, last))
     )
+
+
+def _holds_a_row(cell: str, separator: str) -> bool:
+    """Whether a cell may be the end of one row and the start of another."""
+    first, _, rest = cell.partition("\n")
+    *cells, _ = rest.split(separator)
+    return separator in first and any(map(PICTURE_EXTENSION.search, cells))
 
 
 def _is_well_quoted(line: str, separator: str) -> bool:

@@ -9,6 +9,9 @@ from typing import Any
 from tdir_core.errors import TdirError
 from tdir_core.progress import Progress, Stopped
 from tdir_core.sources.addresses import is_address
+from tdir_core.sources.catalogues.access import conditions, under
+from tdir_core.sources.catalogues.access_columns import kind_of
+from tdir_core.sources.catalogues.access_texts import is_closed_address
 from tdir_core.sources.catalogues.column_names import DATE_WORD, NEVER, date_rank, roles_of_name
 from tdir_core.sources.catalogues.records import Problem, UnreadableCatalogue, check_limit, note
 from tdir_core.sources.catalogues.rows import is_readable, without_stamps
@@ -22,6 +25,8 @@ _ROLES |= {"title": "IIIF label", "institution": "IIIF attribution"}
 _TAG = re.compile(r"<[^<>]*>")
 _BREAK = re.compile(r"</?(?:br|p|div|li)\b[^<>]*>", re.IGNORECASE)
 _IMAGE_REQUEST = re.compile(r"/(full|square|(?:pct:)?[\d.,]+)/[^/]+/(!?[\d.]+)/\w+\.\w+$")
+# The services of the Authentication API 1 and the Authorization Flow API 2
+_LOGIN = re.compile(r"iiif\.io/api/auth/|'Auth(Cookie|Probe|Access)Service\d")
 # The label of a canvas often only counts the pages.
 _PAGE_NUMBER = re.compile(r"(?i)\W*(p|page|pagina|seite|f|fol|image|canvas|scan)?\W*\d*[rv]?\W*")
 
@@ -40,8 +45,8 @@ def read_iiif(document: Resource, fetch: Callable[[str], Any], progress: Progres
     """`fetch` gives the JSON at an address; only a collection's members are asked for."""
     rows: list[dict[str, str]] = []
     problems: list[Problem] = []
-    queue, seen = [document], {_id(document)}
-    for done, resource in enumerate(queue, 1):
+    queue, seen = [(document, list[str]())], {_id(document)}
+    for done, (resource, above) in enumerate(queue, 1):
         if resource is not document and not _canvases(resource) and not _members(resource):
             progress("Reading manifests", done - 1, len(queue))
             try:
@@ -51,11 +56,13 @@ def read_iiif(document: Resource, fetch: Callable[[str], Any], progress: Progres
             except TdirError as error:
                 problems.append(note(f"{_id(resource)} was left out: {error}"))
                 continue
-        rows += _rows(resource, problems)
+        shared = _described(resource)
+        above = above + conditions(shared)
+        rows += _rows(resource, shared, above, problems)
         for member in _members(resource):
             if _id(member) not in seen or not _id(member):
                 seen.add(_id(member))
-                queue.append(member)
+                queue.append((member, above))
         check_limit(len(queue), "manifests")
     if not rows:
         raise UnreadableCatalogue(str(next(iter(problems), "it has no canvases")).rstrip("."))
@@ -136,9 +143,12 @@ def _described(resource: Resource, manifest: Resource | None = None) -> dict[str
         label = " | ".join(_words(entry.get("label"))).rstrip(": ") or "Metadata"
         fields.setdefault(label, []).extend(_paragraphs(entry.get("value")))
     label, day = " | ".join(_words(resource.get("label"))), as_text(resource.get("navDate"))
-    statement = _first(resource.get("requiredStatement")).get("value") or resource.get(
-        "attribution"
-    )
+    required = _first(resource.get("requiredStatement"))
+    statement = required.get("value") or resource.get("attribution")
+    if kind_of(heading := " | ".join(_words(required.get("label"))).rstrip(": ")):
+        fields.setdefault(heading, []).extend(_paragraphs(statement))
+    licences = [_id(each) for each in _all(resource.get("rights") or resource.get("license"))]
+    fields.setdefault("IIIF access", []).extend(filter(is_closed_address, licences[1:]))
     provider = _first(resource.get("provider")).get("label")
     # navDate fills what it does not know with 01, so it is each resource's last resort.
     repeated = manifest is not None and day == manifest.get("navDate")
@@ -148,7 +158,7 @@ def _described(resource: Resource, manifest: Resource | None = None) -> dict[str
         _ROLES["institution"]: " | ".join(_paragraphs(statement or provider)),
         "navDate": day,
         "summary": " | ".join(_paragraphs(resource.get("summary") or resource.get("description"))),
-        "license": _id(_first(resource.get("rights") or resource.get("license"))),
+        "license": next(iter(licences), ""),
         "homepage": _id(_first(resource.get("homepage") or resource.get("related"))),
     }
     own |= {name: " | ".join(texts) for name, texts in fields.items() if texts}
@@ -168,10 +178,10 @@ def _ranges(manifest: Resource) -> dict[str, dict[str, str]]:
             own["IIIF range"] = own.pop(_ROLES["title"], "")
         for part in _range_parts(resource):
             if _type(part) == "Range" or _id(part) in by_id:
-                queue.append((by_id.pop(_id(part), part), above | own))
+                queue.append((by_id.pop(_id(part), part), _overruled(above, own)))
             else:
                 canvas = _id(_first(part.get("source")) or part).partition("#")[0]
-                said[canvas] = said.get(canvas, {}) | above | own
+                said[canvas] = _overruled(said.get(canvas, {}), _overruled(above, own))
     return said
 
 
@@ -179,10 +189,21 @@ def _range_parts(resource: Resource) -> list[Resource]:
     return [p for k in ("items", "members", "ranges", "canvases") for p in _all(resource.get(k))]
 
 
-def _rows(manifest: Resource, problems: list[Problem]) -> Iterator[dict[str, str]]:
-    shared, ranges = _described(manifest), _ranges(manifest)
+def _overruled(outer: dict[str, str], inner: dict[str, str]) -> dict[str, str]:
+    """An inner description has the last word, except on access."""
+    return under(conditions(outer), outer | inner)
+
+
+def _rows(
+    manifest: Resource, shared: dict[str, str], above: list[str], problems: list[Problem]
+) -> Iterator[dict[str, str]]:
+    ranges = _ranges(manifest)
     for canvas in _canvases(manifest):
-        row = shared | ranges.get(_id(canvas), {}) | _described(canvas, manifest)
+        row = under(
+            above, _overruled(shared | ranges.get(_id(canvas), {}), _described(canvas, manifest))
+        )
+        if _LOGIN.search(str([canvas.get("items"), canvas.get("images")])):
+            row["IIIF access"] = "The image server asks visitors to log in or to agree to terms"
         row[_ROLES["address"]] = _picture_address(canvas, problems)
         row[_ROLES["record_id"]] = _id(canvas)
         yield {name: text for name, text in row.items() if text}

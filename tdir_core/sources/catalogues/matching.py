@@ -1,24 +1,28 @@
 """Joins catalogue rows to the files of a folder, never by a name that could mean two."""
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from urllib.parse import unquote
 
+from tdir_core.sources.catalogues.access import strictest
 from tdir_core.sources.catalogues.column_names import BACK
+from tdir_core.sources.catalogues.doubts import files_in_doubt
+from tdir_core.sources.catalogues.file_names import (
+    BACK_ENDING,
+    PART_ENDING,
+    SCANNER_ENDING,
+    SIDE_ENDING,
+    bare_id,
+    folder_of,
+    plain_name,
+    stem_of,
+    tail_of,
+)
 from tdir_core.sources.catalogues.records import Catalogue, Row
 from tdir_core.sources.catalogues.table import PICTURE_EXTENSION
 
-_BACKS = rf"{BACK.pattern}|rückseite|dos|rs"
-_FRONTS = r"front|recto|vorderseite|vs|voorkant|anverso?|fronte|framsida"
-_BACK_ENDING = re.compile(rf"(?:(?:[ _.-]|(?<=\d))(?:{_BACKS})|(?<=\d)[ _.-]?v)$")
-_SIDE_ENDING = re.compile(rf"(?:(?:[ _.-]|(?<=\d))(?:{_BACKS}|{_FRONTS})|(?<=\d)[ _.-]?[rv])$")
-_PART_ENDING = re.compile(r"(?:[ _.-]\d{1,3}|(?<=\d)[ _.-]?[a-z]| ?\(\d+\))$")
-# Photo scanners save an enhanced front as "_a" and the back as "_b", beside the plain front.
-_SCANNER_ENDING = re.compile(r"_[ab]$")
 _DEEPEST = 4  # folders that are compared, counting up from the file
 Key = Callable[[str], str]
 Groups = dict[str, list[str]]
@@ -47,8 +51,12 @@ def match_rows(catalogue: Catalogue, files: Iterable[str]) -> Matching:
     joins.join_loosely()
     rows_by_file = {file: rows[places[0]] for file, places in joins.found.items()}
     for file, places in joins.found.items():
-        if len(places) > 1 and any(rows[place].restricted for place in places):
-            rows_by_file[file] = replace(rows_by_file[file], restricted=True)
+        if len(places) > 1:
+            rows_by_file[file] = strictest(rows_by_file[file], (rows[place] for place in places))
+    doubtful = files_in_doubt(catalogue, joins.files, joins.found, joins.guessed)
+    for file in doubtful.keys() & rows_by_file.keys():
+        doubt = Row(0, restricted=True, unclear=doubtful.pop(file))
+        rows_by_file[file] = strictest(rows_by_file[file], [doubt])
     first = {places[0] for places in joins.found.values()}
     named = {place for places in joins.found.values() for place in places}
     return Matching(
@@ -57,31 +65,8 @@ def match_rows(catalogue: Catalogue, files: Iterable[str]) -> Matching:
         [file for file in joins.files if file not in rows_by_file],
         [rows[place] for place in sorted(named - first)],
         _backs(joins.found, rows),
+        doubtful,
     )
-
-
-def _plain(name: str) -> str:
-    parts = unicodedata.normalize("NFC", unquote(name)).casefold().replace("\\", "/").split("/")
-    return "/".join(part for part in parts if part not in ("", "."))
-
-
-def _folder(name: str) -> str:
-    return name.rpartition("/")[0].rpartition("/")[2]
-
-
-def _stem(name: str) -> str:
-    return PICTURE_EXTENSION.sub("", name)
-
-
-def _tail(name: str, depth: int, extension: bool) -> str:
-    parts = name.split("/")
-    tail = "/".join(parts[-depth:]) if len(parts) >= depth else ""
-    return tail if extension else _stem(tail)
-
-
-def _bare(name: str) -> str:
-    """Makes one id of "BA 1977/195" and "ba_1977-0195"."""
-    return " ".join(run.lstrip("0") or "0" for run in re.findall(r"\d+|[^\W\d_]+", name))
 
 
 def _names(row: Row) -> list[str]:
@@ -105,34 +90,37 @@ class _Joins:
         self.used = set(self.found)
         self.plain: dict[str, str] = {}
         self.folders: set[str] = set()
+        self.guessed: set[str] = set()  # the files that joined a row as its further scans
 
     def join_loosely(self) -> None:
         if len(self.found) == len(self.files):
             return
-        self.plain = {name: _plain(name) for name in (*self.files, *self.claims)}
-        self.folders = {_folder(self.plain[file]) for file in self.files} - {""}
+        self.plain = {name: plain_name(name) for name in (*self.files, *self.claims)}
+        self.folders = {folder_of(self.plain[file]) for file in self.files} - {""}
         self._join(str)
         for extension in (True, False):
             for depth in range(_DEEPEST, 0, -1):
-                self._join(partial(_tail, depth=depth, extension=extension))
+                self._join(partial(tail_of, depth=depth, extension=extension))
             if extension and len(self.found) < len(self.files) and (prefix := self._usual_prefix()):
                 self._join(lambda name: name.removeprefix(prefix))
 
         def base(name: str) -> str:
-            return _tail(name, 1, extension=False)
+            return tail_of(name, 1, extension=False)
 
         def id_only(name: str) -> str:
-            return "" if PICTURE_EXTENSION.search(name) else _bare(name)
+            return "" if PICTURE_EXTENSION.search(name) else bare_id(name)
 
-        self._join(lambda file: _bare(base(file)), id_only)
-        self._join(lambda name: _SIDE_ENDING.sub("", _stem(name)), again=True)
-        self._join(lambda name: _SIDE_ENDING.sub("", base(name)), again=True)
-        self._join(lambda file: _bare(_PART_ENDING.sub("", base(file))), id_only, again=True)
+        self._join(lambda file: bare_id(base(file)), id_only)
+        unnamed = [file for file in self.files if file not in self.found]
+        self._join(lambda name: SIDE_ENDING.sub("", stem_of(name)), again=True)
+        self._join(lambda name: SIDE_ENDING.sub("", base(name)), again=True)
+        self._join(lambda file: bare_id(PART_ENDING.sub("", base(file))), id_only, again=True)
         rest = [file for file in self.files if file not in self.found]
-        fronts = {_stem(self.plain[file]): self.found[file] for file in self.found if rest}
+        fronts = {stem_of(self.plain[file]): self.found[file] for file in self.found if rest}
         for file in rest:
-            if places := fronts.get(_SCANNER_ENDING.sub("", _stem(self.plain[file]))):
+            if places := fronts.get(SCANNER_ENDING.sub("", stem_of(self.plain[file]))):
                 self.found[file] = places
+        self.guessed = {file for file in unnamed if file in self.found}
 
     def _grouped(self, names: Iterable[str], key_of: Key, wanted: Collection[str]) -> Groups:
         groups: Groups = {}
@@ -164,7 +152,7 @@ class _Joins:
             places = list(dict.fromkeys(p for name in claimants for p in self.claims[name]))
             if len(places) > 1 and len({self.plain[name] for name in claimants}) > 1:
                 continue
-            stated, actual = _folder(self.plain[claimants[0]]), _folder(self.plain[group[0]])
+            stated, actual = folder_of(self.plain[claimants[0]]), folder_of(self.plain[group[0]])
             if stated != actual and stated in self.folders:
                 continue  # the row's box2/001.jpg is missing, and box1/001.jpg is not it
             if again or not self.used.intersection(claimants):
@@ -175,14 +163,14 @@ class _Joins:
 def _backs(found: dict[str, list[int]], rows: Sequence[Row]) -> frozenset[str]:
     scans = Counter(places[0] for places in found.values())
     shared = {file: places[0] for file, places in found.items() if scans[places[0]] > 1}
-    backs = {file for file, place in shared.items() if _is_back(_plain(file), rows[place])}
-    stems = {(f"{_stem(_plain(file))}_b", place) for file, place in shared.items()}
-    backs |= {file for file, place in shared.items() if (_stem(_plain(file)), place) in stems}
+    backs = {file for file, place in shared.items() if _is_back(plain_name(file), rows[place])}
+    stems = {(f"{stem_of(plain_name(file))}_b", place) for file, place in shared.items()}
+    backs |= {file for file, place in shared.items() if (stem_of(plain_name(file)), place) in stems}
     with_front = {place for file, place in shared.items() if file not in backs}
     return frozenset(file for file in backs if shared[file] in with_front)
 
 
 def _is_back(file: str, row: Row) -> bool:
-    listed = [_plain(cell) for name, cell in row.fields.items() if BACK.search(name.casefold())]
-    base = _tail(file, 1, extension=False)
-    return bool(_BACK_ENDING.search(base)) or any(_tail(c, 1, False) == base for c in listed)
+    listed = [plain_name(cell) for name, cell in row.fields.items() if BACK.search(name.casefold())]
+    base = tail_of(file, 1, extension=False)
+    return bool(BACK_ENDING.search(base)) or any(tail_of(c, 1, False) == base for c in listed)

@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from tdir_core.progress import Progress, silent
 from tdir_core.sources.addresses import fetch_bytes, is_address
 from tdir_core.sources.catalogues import records, trees
-from tdir_core.sources.catalogues.access import restricted_values, speaks_of_access
+from tdir_core.sources.catalogues.access import Access, Judge
 from tdir_core.sources.catalogues.columns import assign_roles, further_file_columns, likeliest
+from tdir_core.sources.catalogues.damage import Damage
 from tdir_core.sources.catalogues.delimited import decode, read_delimited
 from tdir_core.sources.catalogues.iiif import is_iiif, read_iiif
 from tdir_core.sources.catalogues.records import Catalogue, Problem, Row, UnreadableCatalogue, note
@@ -43,13 +44,18 @@ def read_catalogue(
     except OSError as error:
         raise UnreadableCatalogue(f"Cannot read the catalogue {path}: {error.strerror}.") from None
     problems = list(table.problems)
-    drop_margins(table, roles, problems)
-    restrict = (columns or {}).get("restricted") != ""
-    rows = list(_rows(table, roles, restrict, problems, progress))
+    margins = drop_margins(table, roles, problems)
+    named, cells = (columns or {}).get("restricted"), [cells for _, cells in table.records]
+    judge = Judge(table.header, cells, named)
+    said = judge.of_all(cells)
+    damage = Damage(table, judge, said, named)
+    accesses = map(damage.access_of, (number for number, _ in table.records), said)
+    rows = list(_rows(table, roles, accesses, problems, progress))
     problems[:0] = _gaps(table, roles, rows)
     problems.sort(key=lambda problem: problem.number or 0)
-    speaks = restrict and speaks_of_access(table.header)
-    return Catalogue(roles, table.header, rows, problems, table.format, speaks)
+    unread = list(damage.unread(margins))
+    speaks = bool(judge.columns or unread)
+    return Catalogue(roles, table.header, rows, problems, table.format, speaks, unread)
 
 
 def _fetch_json(address: str) -> Any:
@@ -111,7 +117,7 @@ def _gaps(table: Table, roles: Mapping[str, str], rows: list[Row]) -> Iterator[P
 def _rows(
     table: Table,
     roles: Mapping[str, str],
-    restrict: bool,
+    accesses: Iterable[Access],
     problems: list[Problem],
     progress: Progress,
 ) -> Iterator[Row]:
@@ -119,8 +125,7 @@ def _rows(
     picture_columns += further_file_columns(table, roles)
     link, date_cells = roles.get("record_url", ""), date_cells_reader(table, roles)
     dates = read_row_dates(Counter(date_cells(cells) for _, cells in table.records))
-    closed = restricted_values(table, roles.get("restricted", "")) if restrict else {}
-    for done, (number, cells) in enumerate(table.records):
+    for done, ((number, cells), access) in enumerate(zip(table.records, accesses, strict=True)):
         if done % _PROGRESS_STEP == _PROGRESS_STEP - 1:
             progress("Reading the catalogue", done, len(table.records))
         date = dates[date_cells(cells)]
@@ -136,7 +141,8 @@ def _rows(
             date=date.text,
             years=date.years,
             record_url=record_url.partition(" | ")[0] if is_address(record_url) else "",
-            restricted=any(cells.get(name, "") in values for name, values in closed.items()),
+            restricted=access.restricted,
+            unclear=access.unclear,
             fields=cells,
             more_files=tuple(files[1:]),
             estimate=date.estimate,

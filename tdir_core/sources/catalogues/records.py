@@ -62,9 +62,21 @@ class Problem:
     number: int | None  # as `Row.number`; None for the whole file
     message: str
     loses_a_record: bool = False  # a total or a footnote that is left out is no record
+    text: str | None = None  # what is left of a lost record; empty where nothing is
 
     def __str__(self) -> str:
         return self.message if self.number is None else f"Row {self.number}: {self.message}"
+
+
+@dataclass(frozen=True, slots=True)
+class Unread:
+    """A record that may be restricted, and that no row stands for as it was meant."""
+
+    wording: str
+    text: str  # in which its files are looked for
+    names: tuple[str, ...] = ()  # its files and ids, where its columns are known
+    anything: bool = False  # if it names no file, it may mean any that has no row
+    number: int | None = None  # of the row that was made of it, if one was
 
 
 @dataclass(frozen=True)
@@ -75,14 +87,15 @@ class Catalogue:
     problems: Sequence[Problem] = ()
     format: str = ""  # in words, such as "CSV (semicolons, Windows-1252)"
     speaks_of_access: bool = False  # whether it has a column that could close a record
+    unread: Sequence[Unread] = ()
 
 
 def note(message: str) -> Problem:
     return Problem("file", None, message)
 
 
-def lost_record(number: int, message: str) -> Problem:
-    return Problem("row", number, message, loses_a_record=True)
+def lost_record(number: int, message: str, text: str) -> Problem:
+    return Problem("row", number, message, loses_a_record=True, text=text)
 
 
 def check_limit(count: int, what: str) -> None:

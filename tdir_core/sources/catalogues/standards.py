@@ -4,15 +4,19 @@ XML, JSON and binary MARC are all read as elements, named in lower case and with
 """
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from xml.etree.ElementTree import Element
 
 from tdir_core.sources.addresses import is_address
-from tdir_core.sources.catalogues.column_names import REDUCED_COPY, UNSTATED, date_rank, local_name
+from tdir_core.sources.catalogues import access_elements
+from tdir_core.sources.catalogues.access import under
+from tdir_core.sources.catalogues.access_columns import kind_of
+from tdir_core.sources.catalogues.access_elements import EAD_PART, INTERNAL_NOTE
+from tdir_core.sources.catalogues.column_names import UNSTATED, date_rank, local_name
 from tdir_core.sources.catalogues.columns import ROLES
+from tdir_core.sources.catalogues.elements import all_texts, first_text, text_of
 from tdir_core.sources.catalogues.records import Problem, UnreadableCatalogue, note
 from tdir_core.sources.catalogues.rows import is_readable, of_creation, without_stamps
 from tdir_core.sources.catalogues.table import Table, names_picture
@@ -24,9 +28,6 @@ _NORMAL = "normal date"
 _ROLES = {role: role for role in ROLES if role != "restricted"}
 _ROLES |= {"year_from": _NORMAL, "year_to": _NORMAL}
 _KEYWORDS = {"type", "access", "usage", "point", "level", "audience", "pref", "qualifier"}
-_USES = ("role", "linkrole", "access", "localtype", "label")
-_BLOCKS = {"p", "lb", "part", "item", "extent"}
-_EAD_PART = re.compile(r"archdesc|dsc|c|c\d\d")
 _EAD_INHERITED = ("title", "creator", "institution", "rights", "access", "audience", "collection")
 
 
@@ -41,6 +42,7 @@ class Standard:
     records: str
     columns: Mapping[str, str | Callable[[Element], str]]
     dates: Callable[[Element], Iterable[Event]]
+    access: Callable[[Element], Cells] = access_elements.by_name
     pictures: str = ""
     links: str = ""  # all count, each as a picture, the record's address or its id
     kept: str = "*"  # all count, each as a column under its own name
@@ -57,12 +59,18 @@ def read_standard(root: Element, format: str, problems: list[Problem]) -> Table 
     top = Element("")
     top.append(root)
     problems += _harvest_problems(top)
+    # A harvest may keep the description of a record that it marks as deleted.
+    gone = top.iterfind(".//record/header[@status='deleted']/..")
+    deleted = {element for record in gone for element in record.iter()}
     for standard in standards:
         found = next(filter(None, map(top.findall, standard.records.split())), [])
         if standard is _EAD:
-            rows = [row for finding_aid in found for row in _ead_rows(finding_aid, {})]
+            rows = [row for finding_aid in found for row in _ead_rows(finding_aid, {}, [])]
         else:
             rows = [_row(standard, record) for record in found]
+        for record, row in zip(found, rows, strict=False):
+            if record in deleted and standard is not _EAD:
+                row["record status"] = "Deleted"
         if records := [(number, row) for number, row in enumerate(rows, 1) if row]:
             table = Table.of_records(records, f"{standard.name} ({format})", problems)
             return replace(table, roles={r: c * (c in table.header) for r, c in _ROLES.items()})
@@ -70,20 +78,21 @@ def read_standard(root: Element, format: str, problems: list[Problem]) -> Table 
 
 
 def _harvest_problems(top: Element) -> Iterator[Problem]:
-    if code := _one(top, "oai-pmh/error/@code"):
-        said = f"{code}: {_one(top, 'oai-pmh/error')}".strip(": ")
+    if code := first_text(top, "oai-pmh/error/@code"):
+        said = f"{code}: {first_text(top, 'oai-pmh/error')}".strip(": ")
         raise UnreadableCatalogue(f"it holds only the server's error ({said})")
     last = top.findall(".//oai-pmh/*/resumptiontoken")[-1:]
-    if last and (token := _text(last[0])):
+    if last and (token := text_of(last[0])):
         count, size = len(top.findall(".//oai-pmh/*/record")), last[0].get("completelistsize", "")
         share = f"{count:,} of {f'{int(size):,}' if size.isdecimal() else 'the'} records"
         yield note(f'These are only {share}; the harvest goes on at "{token}".')
 
 
 def _row(standard: Standard, record: Element) -> Cells:
+    access = standard.access(record)  # first, as it takes what is internal out of the record
     cells = {}
     for name, source in standard.columns.items():
-        texts = _all(record, source) if isinstance(source, str) else [source(record)]
+        texts = all_texts(record, source) if isinstance(source, str) else [source(record)]
         cells[name] = " | ".join(texts[:1] if name in ("title", "record_id") else texts)
     events = of_creation([event for event in standard.dates(record) if any(event[1:])])
     cells["date"] = ", ".join(dict.fromkeys(text or normal for _, text, normal in events))
@@ -91,8 +100,8 @@ def _row(standard: Standard, record: Element) -> Cells:
     spelt = re.search(r"\d{4}.+\d{4}", cells["date"]) and is_readable(cells["date"])
     if all(normal for _, _, normal in events) and not spelt:
         cells[_NORMAL] = ", ".join(dict.fromkeys(normal for _, _, normal in events))
-    links = [link for path in standard.links.split() for link in _all(record, path)]
-    pictures = [*_all(record, standard.pictures), *filter(names_picture, links)]
+    links = [link for path in standard.links.split() for link in all_texts(record, path)]
+    pictures = [*all_texts(record, standard.pictures), *filter(names_picture, links)]
     links = [link for link in links if link not in pictures]
     ids = [cells.get("record_id"), *(link for link in links if not is_address(link))]
     cells["record_id"] = next(filter(None, ids), "")
@@ -100,39 +109,21 @@ def _row(standard: Standard, record: Element) -> Cells:
     cells["address"] = next(filter(is_address, pictures), "")
     files = pictures or [cells["record_id"]]
     cells["file"] = " | ".join(name for name in files if not is_address(name))
+    # Scans that join no row must still be hidden with their record.
+    others = [each for path in standard.pictures.split() for each in all_texts(record, path)]
+    named = (cells["address"], *cells["file"].split(" | "))
+    further = (each for each in dict.fromkeys(pictures + others) if each not in named)
+    cells["other pictures"] = " | ".join(each for each in further if names_picture(each))
+    shown = cells.get("rights", "").split(" | ")
+    rights = access.pop("rights", "").split(" | ")
+    cells |= {"other rights": " | ".join(each for each in rights if each not in shown)} | access
     kept: dict[str, list[str]] = {}
     for element in (each for path in standard.kept.split() for each in record.iterfind(path)):
-        if (name := element.get("tag", element.tag)) not in (*ROLES, *cells, "photo"):
-            kept.setdefault(name, []).append(_text(element))
+        name = element.get("tag", element.tag)
+        if name not in (*ROLES, *cells, "photo") and not kind_of(element.tag):
+            kept.setdefault(name, []).append(text_of(element))
     cells |= {name: " | ".join(filter(None, dict.fromkeys(texts))) for name, texts in kept.items()}
     return {name: text for name, text in cells.items() if text}
-
-
-def _text(element: Element, without: str = "head") -> str:
-    """Markup inside running text adds no space; elements that only list others do."""
-    running = (element.text or "").strip() or any((each.tail or "").strip() for each in element)
-    pieces = [element.text or ""]
-    for child in element:
-        gap = "" if running and child.tag not in _BLOCKS else " "
-        pieces += [gap, "" if child.tag == without else _text(child), gap, child.tail or ""]
-    return unicodedata.normalize("NFC", " ".join("".join(pieces).split()))
-
-
-def _all(record: Element, paths: str) -> list[str]:
-    """Thumbnails count only where there is nothing else."""
-    for path, _, attribute in (each.partition("/@") for each in paths.split()):
-        found = {
-            text: REDUCED_COPY.search(" ".join(each.get(name, "") for name in _USES).lower())
-            for each in record.iterfind(path)
-            if (text := each.get(attribute, "").strip() if attribute else _text(each))
-        }
-        if found:
-            return [text for text, reduced in found.items() if not reduced] or list(found)
-    return []
-
-
-def _one(record: Element, paths: str) -> str:
-    return next(iter(_all(record, paths)), "")
 
 
 def _span(start: str, end: str) -> str:
@@ -144,26 +135,32 @@ def _qualified(text: str, qualifier: str) -> str:
     return f"ca. {text}" if doubtful and not re.search(r"(?i)\bca?\b|circa|approx", text) else text
 
 
-def _ead_rows(part: Element, above: Cells) -> Iterator[Cells]:
+def _ead_rows(part: Element, above: Cells, closures: list[str]) -> Iterator[Cells]:
     """The lowest components, and any with a picture. Each takes from above what it does not say."""
+    reference = first_text(part, "did/unitid")
     own = _row(_EAD, part)
+    if reference and "address" not in own and own.get("file") in (None, part.get("id")):
+        own["file"] = reference  # though it is internal, it is all that joins the row to its file
     row = {name: above[name] for name in (*_EAD_INHERITED, "series") if name in above} | own
+    if internal := [each[INTERNAL_NOTE] for each in (above, own) if INTERNAL_NOTE in each]:
+        row[INTERNAL_NOTE] = " | ".join(internal)
     dated = any(read_dates(own.get(name, "") for name in ("date", _NORMAL)).values())
     if not dated and "date" in above:
         row |= {name: above.get(name, "") for name in ("date", _NORMAL, "dated by")}
-    parts = [each for each in part if _EAD_PART.fullmatch(each.tag)]
-    if not parts or part.get("level") == "item" or _all(part, _EAD.pictures):
-        yield {name: text for name, text in row.items() if text}
+    parts = [each for each in part if EAD_PART.fullmatch(each.tag)]
+    if not parts or part.get("level") == "item" or all_texts(part, _EAD.pictures):
+        yield under(closures, {name: text for name, text in row.items() if text})
     if "title" in own:
         path = " > ".join(filter(None, (row.get("series"), own["title"])))
         row.setdefault("dated by", own["title"])
         row["series" if "collection" in row else "collection"] = path
+    closures = closures + access_elements.ead_closures(own)
     for each in parts:
-        yield from _ead_rows(each, row)
+        yield from _ead_rows(each, row, closures)
 
 
 def _ead_title(part: Element) -> str:
-    return next((_text(t, "unitdate").strip(" ,") for t in part.iterfind("did/unittitle")), "")
+    return next((text_of(t, "unitdate").strip(" ,") for t in part.iterfind("did/unittitle")), "")
 
 
 def _ead_dates(part: Element) -> Iterator[Event]:
@@ -173,7 +170,7 @@ def _ead_dates(part: Element) -> Iterator[Event]:
     for pair in zip(worded, structured, strict=True) if twice else zip(worded + structured):
         said = pair[-1].attrib | pair[0].attrib
         normal = _ead_spans(pair[-1], "/@standarddate") or iso_as_text(said.get("normal", ""))
-        text = _ead_spans(pair[0], "") or _text(pair[0]) or normal
+        text = _ead_spans(pair[0], "") or text_of(pair[0]) or normal
         role = " ".join(said.get(k, "") for k in ("datechar", "type", "unitdatetype", "label"))
         yield role, _qualified(text, said.get("certainty", "")), normal
 
@@ -181,7 +178,9 @@ def _ead_dates(part: Element) -> Iterator[Event]:
 def _ead_spans(date: Element, form: str) -> str:
     ends = [(each, ".", ".") for each in date.iter("datesingle")]
     ends += [(each, "fromdate", "todate") for each in date.iter("daterange")]
-    spans = (_span(*(_one(each, f"{tag}{form} {tag}") for tag in tags)) for each, *tags in ends)
+    spans = (
+        _span(*(first_text(each, f"{tag}{form} {tag}") for tag in tags)) for each, *tags in ends
+    )
     return ", ".join(filter(None, spans))
 
 
@@ -190,7 +189,7 @@ def _marc(fields: str, record: Element) -> str:
     for field in fields.split():
         path = f"*[@tag='{field[:3]}']" + f"[@ind2='{field[-1]}']" * field[-1].isdigit()
         for each in record.iterfind(path):
-            texts = [_text(part) for part in each if part.get("code", "?").lower() in field[3:]]
+            texts = [text_of(part) for part in each if part.get("code", "?").lower() in field[3:]]
             # Less the punctuation that closes a field, but not an initial's full stop
             if text := re.sub(r"(?: ?[/:;,=]|(?<=\w\w\w|..[\])])\.)$", "", " ".join(texts)):
                 return text
@@ -208,41 +207,42 @@ def _marc_dates(record: Element) -> Iterator[Event]:
     yield "", text, "" if is_readable(text) else coded
 
 
-def _marc_access(record: Element) -> str:
-    applies = "Restricted. " * bool(record.findall("*[@tag='506'][@ind1='1']"))
-    return (applies + _marc("506af", record)).strip()
-
-
 def _lido_events(record: Element) -> Iterator[tuple[str, Element]]:
     for event in record.iterfind(".//eventwrap/eventset/event"):
-        role = " ".join([*_all(event, "eventtype"), *_all(event, "eventtype/*/@about")])
+        role = " ".join([*all_texts(event, "eventtype"), *all_texts(event, "eventtype/*/@about")])
         if not role or date_rank(role) != UNSTATED:  # not a find, a use or an exhibition
             yield role, event
 
 
 def _lido_dates(record: Element) -> Iterator[Event]:
     for role, event in _lido_events(record):
-        normal = _span(*(_one(event, f"eventdate/date/{e}date") for e in ("earliest", "latest")))
-        yield role, _one(event, "eventdate/displaydate") or normal, normal
+        normal = _span(
+            *(first_text(event, f"eventdate/date/{e}date") for e in ("earliest", "latest"))
+        )
+        yield role, first_text(event, "eventdate/displaydate") or normal, normal
 
 
 def _lido_creator(record: Element) -> str:
     paths = "eventactor//nameactorset/appellationvalue eventactor/displayactorinrole"
-    actors = [(role, name) for role, event in _lido_events(record) for name in _all(event, paths)]
+    actors = [
+        (role, name) for role, event in _lido_events(record) for name in all_texts(event, paths)
+    ]
     return " | ".join(dict.fromkeys(name for _, name in of_creation(actors)))
 
 
 def _mods_title(record: Element) -> str:
     """A title with a type is an alternative or a translation."""
     for each in sorted(record.iterfind("titleinfo"), key=lambda each: "type" in each.attrib):
-        title = re.sub(r"(?<=\b\w['’]) ", "", f"{_one(each, 'nonsort')} {_one(each, 'title')}")
-        return ": ".join(filter(None, (title.strip(), _one(each, "subtitle"))))
+        title = re.sub(
+            r"(?<=\b\w['’]) ", "", f"{first_text(each, 'nonsort')} {first_text(each, 'title')}"
+        )
+        return ": ".join(filter(None, (title.strip(), first_text(each, "subtitle"))))
     return ""
 
 
-def _mods_conditions(unwanted: str, record: Element) -> str:
-    kinds = ((each, each.get("type", "")) for each in record.iterfind("accesscondition"))
-    return " | ".join(_one(e, ". ./@href") for e, kind in kinds if not re.search(unwanted, kind))
+def _mods_rights(record: Element) -> str:
+    stated = (e for e in record.iterfind("accesscondition") if "access" not in e.get("type", ""))
+    return " | ".join(first_text(each, ". ./@href") for each in stated)
 
 
 def _mods_dates(record: Element) -> Iterator[Event]:
@@ -252,34 +252,39 @@ def _mods_dates(record: Element) -> Iterator[Event]:
         for tag, kind in {(e.tag, e.get("type", "")): 0 for e in origin if "date" in e.tag}:
             dates = Element("")
             dates.extend(each for each in origin.iterfind(tag) if each.get("type", "") == kind)
-            span = _span(_one(dates, "*[@point='start']"), _one(dates, "*[@point='end']"))
-            single = {_text(each): each.get("encoding") for each in dates if not each.get("point")}
+            span = _span(
+                first_text(dates, "*[@point='start']"), first_text(dates, "*[@point='end']")
+            )
+            single = {
+                text_of(each): each.get("encoding") for each in dates if not each.get("point")
+            }
             normal = span or ", ".join(iso_as_text(text) for text in single if single[text])
             text = ", ".join(text for text in single if not single[text]) or normal
-            text = text and _qualified(text, " ".join(_all(dates, "*/@qualifier")))
+            text = text and _qualified(text, " ".join(all_texts(dates, "*/@qualifier")))
             if tag != "datecaptured" or re.search(r"1[89][0-8]\d", text):  # else it is of the scan
                 yield f"{tag} {kind} {origin.get('eventtype', '')}", text, normal
 
 
 def _dublin_core_dates(record: Element) -> list[Event]:
     """Tropy stamps each photo with its file's time; any other date there was typed."""
-    texts = {tag: without_stamps(_all(record, tag)) for tag in ("created", "date", "issued")}
+    texts = {tag: without_stamps(all_texts(record, tag)) for tag in ("created", "date", "issued")}
     if not any(texts.values()):
-        texts = {"": [text for text in _all(record, "photo/date") if not re.search(r"\dT\d", text)]}
+        texts = {
+            "": [text for text in all_texts(record, "photo/date") if not re.search(r"\dT\d", text)]
+        }
     return [(tag, " | ".join(map(iso_as_text, each)), "") for tag, each in texts.items()]
 
 
 def _adlib_dates(record: Element) -> Iterator[Event]:
     for field in (".//production.date", ".//dating.date"):
         start, end, first, last, both = (
-            iso_as_text(_one(record, f"{field}.{part}/value {field}.{part}"))
+            iso_as_text(first_text(record, f"{field}.{part}/value {field}.{part}"))
             for part in ("start", "end", "start.prec", "end.prec", "prec")
         )
         words = [first or both, start] * bool(start) + ["–", last, end] * (end not in ("", start))
         yield "", " ".join(filter(None, words)), ""
 
 
-_INTERNAL = "[@audience='internal']/@audience"
 _DUBLIN_CORE = {"title": "title", "creator": "creator", "rights": "license rights"}
 _EAD = Standard(
     "EAD",
@@ -291,10 +296,9 @@ _EAD = Standard(
         "creator": "did/origination/* did/origination",
         "institution": "did/repository/corpname did/repository",
         "rights": "userestrict descgrp/userestrict",
-        "access": "accessrestrict descgrp/accessrestrict",
-        "audience": f".{_INTERNAL} did//dao{_INTERNAL} dao{_INTERNAL}",
     },
     _ead_dates,
+    access_elements.of_ead,
     pictures="did//dao/@href dao/@href did//daoloc/@href daogrp/daoloc/@href odd//dao/@href",
     kept="did/container did/physdesc did/abstract did/note scopecontent controlaccess//* odd note",
 )
@@ -307,8 +311,9 @@ _STANDARDS = (
         "datafield",
         ".//datafield[@tag]/..",
         {name: partial(_marc, fields) for name, fields in _MARC_FIELDS.items()}
-        | {"record_id": "*[@tag='001']", "access": _marc_access},
+        | {"record_id": "*[@tag='001']"},
         _marc_dates,
+        access_elements.of_marc,
         links="*[@tag='856']/*[@code='u'] *[@tag='856']/*[@code='f']",
         kept="datafield",
     ),
@@ -325,6 +330,7 @@ _STANDARDS = (
             "subject": ".//subjectset/displaysubject .//subjectset//term",
         },
         _lido_dates,
+        access_elements.of_lido,
         pictures=".//resourceset/*[@type!='image_thumb'][@type!='lido00451']"
         "[@type!='preview_representation']/linkresource .//resourceset//linkresource",
         links=".//recordinfolink objectpublishedid",
@@ -340,10 +346,10 @@ _STANDARDS = (
             "creator": "name/displayform name/namepart",
             "collection": "relateditem[@type='host']/titleinfo",
             "institution": "location/physicallocation",
-            "rights": partial(_mods_conditions, "access"),
-            "access": partial(_mods_conditions, "use|reprod|right|licen"),
+            "rights": _mods_rights,
         },
         _mods_dates,
+        access_elements.of_mods,
         pictures="location/url[@access='rawobject'] location/url[@access='preview']",
         links="location/url identifier recordinfo/recordidentifier",
         kept="abstract note genre subject/* identifier physicaldescription origininfo/*",

@@ -16,6 +16,7 @@ _EXTENSIONS = "jpe?g|jpe|jfif|png|tiff?|gif|bmp|webp|jp2|j2k|jpx|jpf|hei[cf]|avi
 _EXTENSIONS += "|cr[23]|nef|arw|orf|raf|rw2|pef|iiq|3fr"
 PICTURE_EXTENSION = re.compile(rf"\.(?:{_EXTENSIONS}|pdf)$", re.IGNORECASE)
 _PICTURE = re.compile(rf"\.(?:{_EXTENSIONS})(?:$|\?| ?[|;])", re.IGNORECASE)
+PICTURE_IN_TEXT = re.compile(rf"\.(?:{_EXTENSIONS})(?![a-z\d])", re.IGNORECASE)
 _LIST_SEPARATOR = re.compile(rf"[|\n]|(\.(?:{_EXTENSIONS}))\s*[;,]", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"(?:(?:null|none|#?n/a|nan|\\n|[.-])(?:\||$))+", re.IGNORECASE)
 _YES = "yes y true 1 x ja j wahr oui vrai waar si verdadero cert vero sant ✓ ✔"
@@ -65,6 +66,11 @@ class Table:
     format: str
     problems: list[Problem] = field(default_factory=list)
     roles: Mapping[str, str] = field(default_factory=dict)  # those that the format itself fixes
+    # Rows that were kept though they do not fit: by number, their excess of cells and their text
+    uneven: Mapping[int, tuple[int, str]] = field(default_factory=dict)
+    comments: Sequence[str] = ()
+    sheets: Mapping[str, list[Line]] = field(default_factory=dict)  # all of a workbook's
+    unread_sheets: Sequence[str] = ()
 
     @classmethod
     def of_records(cls, records: list[Record], format: str, problems: list[Problem]) -> "Table":
@@ -136,12 +142,13 @@ def _distinct(names: Sequence[str]) -> list[str]:
     return list(distinct)
 
 
-def drop_margins(table: Table, roles: Mapping[str, str], problems: list[Problem]) -> None:
-    """Takes such rows out of the table, and names each in `problems`."""
-    records, file = table.records, roles.get("file", "")
+def drop_margins(table: Table, roles: Mapping[str, str], problems: list[Problem]) -> list[Record]:
+    """Takes units, totals and footnotes out of the table, and names each in `problems`."""
+    records, file, dropped = table.records, roles.get("file", ""), []
 
     def drop(place: int, what: str) -> None:
-        number, _ = records.pop(place)
+        number, _ = records[place]
+        dropped.append(records.pop(place))
         problems[:] = [problem for problem in problems if problem.number != number]
         problems.append(Problem("row", number, f"it looks like {what} and was left out."))
 
@@ -160,3 +167,4 @@ def drop_margins(table: Table, roles: Mapping[str, str], problems: list[Problem]
             drop(-1, "a footnote")
         else:
             break
+    return dropped

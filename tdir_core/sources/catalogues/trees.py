@@ -11,6 +11,8 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement, TreeBuilder
 from xml.parsers import expat
 
+from tdir_core.sources.catalogues.access import conditions, under
+from tdir_core.sources.catalogues.access_columns import ABOVE, kind_of
 from tdir_core.sources.catalogues.column_names import local_name, roles_of_name
 from tdir_core.sources.catalogues.records import (
     Problem,
@@ -89,7 +91,8 @@ def _read_marc(records: list[Any], format: str) -> Table:
                 record = next(iter(pymarc.JSONReader(json.dumps(each))))
             root.append(pymarc.record_to_xml_node(record))
         except Exception as error:  # pymarc raises all sorts of things on a broken record
-            problems.append(lost_record(number, f"it is broken ({error}) and was left out."))
+            text = each.decode("utf-8", "replace") if isinstance(each, bytes) else as_text(each)
+            problems.append(lost_record(number, f"it is broken ({error}) and was left out.", text))
             SubElement(SubElement(root, "record"), "datafield", {"tag": ""})  # keeps the numbering
     if table := read_standard(root, format, problems):
         return table
@@ -104,7 +107,8 @@ def _guess(tree: Any, format: str, problems: list[Problem]) -> Table:
     for number, record in enumerate(find_records(tree), 1):
         if not isinstance(record, dict):
             if record:
-                problems.append(lost_record(number, "it is not a record and was left out."))
+                message = "it is not a record and was left out."
+                problems.append(lost_record(number, message, as_text(record)))
         elif cells := flatten(record):
             records.append((number, cells))
     if not records:
@@ -136,7 +140,8 @@ def find_records(node: Any, depth: int = 0) -> list[Any]:
     if is_record and _weight([node])[0] and not pictures_inside:
         return [node]
     if inner and (_weight(inner)[0] > 1 or (not is_record and _weight(inner) >= _weight([node]))):
-        return inner
+        # The status beside a list of records is that of the server's reply.
+        return _under({key: v for key, v in node.items() if key.lower() != "status"}, inner)
     return [node]
 
 
@@ -171,8 +176,19 @@ def _ungrouped(item: Any, depth: int) -> list[Any]:
         named = any(isinstance(cell, str) and names_picture(cell) for cell in item.values())
         if "date" in own and own & {"file", "address"} and not named:
             shared = {key: cell for key, cell in item.items() if key != name}
-            return [shared | member for member in members if isinstance(member, dict)]
+            return _under(shared, [shared | each for each in members if isinstance(each, dict)])
     return [item]
+
+
+def _under(holder: dict[str, Any], records: list[Any]) -> list[Any]:
+    """The records, each with the conditions of access of what holds them."""
+    above = conditions(flatten({key: value for key, value in holder.items() if kind_of(key)}))
+    return [
+        each | {ABOVE: under(above, flatten(each)).get(ABOVE)}
+        if above and isinstance(each, dict)
+        else each
+        for each in records
+    ]
 
 
 def _keys(members: list[Any]) -> Iterator[str]:
@@ -266,7 +282,7 @@ def read_json_lines(text: str) -> Table | None:
         except UnreadableCatalogue:
             record = None
         if not isinstance(record, dict):
-            problems.append(lost_record(number, "it is not a JSON record and was left out."))
+            problems.append(lost_record(number, "it is not a JSON record and was left out.", line))
         elif record:
             records.append((number, record))
         if len(problems) > len(records) + 20:
@@ -312,18 +328,24 @@ def _salvage(text: str, problems: list[Problem]) -> Element | None:
         return None
     root = Element(next(iter(counts)))
     records = SubElement(root, "recordlist")
-    for number, piece in enumerate(re.split(rf"(?=<{re.escape(tag)}[\s>/])", text)[1:], 1):
-        record, closing, _ = piece.partition(f"</{tag}>")
+    head, *pieces = re.split(rf"(?=<{re.escape(tag)}[\s>/])", text)
+    between = [head]
+    for number, piece in enumerate(pieces, 1):
+        record, closing, rest = piece.partition(f"</{tag}>")
         try:
             records.append(_parse_xml(record + closing))
         except expat.ExpatError as error:
             message = f"its XML is broken ({expat.ErrorString(error.code)}); it was left out."
-            problems.append(lost_record(number, message))
+            problems.append(lost_record(number, message, record + closing))
             SubElement(records, tag)
+        between.append(rest)
     if 2 * len(problems) > len(records):
         return None
-    if not problems:
-        problems.append(note("The XML around the records is broken or cut short."))
+    # A record whose opening tag is broken ends up between the others.
+    strays = [rest.strip() for rest in between if f"</{tag}>" in rest]
+    for rest in strays or [""] * (not problems):
+        message = "The XML around the records is broken or cut short."
+        problems.append(Problem("file", None, message, text=rest))
     return root
 
 

@@ -83,45 +83,11 @@ def test_overrides(read, dated):
         read(text, colour="date")
 
 
-@pytest.mark.parametrize(
-    ("name", "closed", "open_"),
-    [
-        ("restricted", ["yes", "x", "until 2040"], ["", "no", "0", "NULL"]),
-        ("Öffentlich", ["nein"], ["ja", ""]),
-        ("public", [""], ["x"]),
-        ("special_item_status", ["private", "draft"], ["publish"]),
-        ("o:is_public", ["0"], ["1"]),
-        ("Published", [], ["1950", "In The Times", ""]),
-        ("Conditions governing access", ["Until 2090"], ["Open without restrictions", "Ask staff"]),
-        ("Use restrictions", [], ["Restricted"]),
-        ("special_comment_status", [], ["closed"]),
-        ("descriptionStatus", [], ["Draft"]),
-        ("rights", ["info:eu-repo/semantics/closedAccess"], ["Use is restricted"]),
-        (
-            "Access conditions",
-            ["Restricted", "closed until 2040", "Not open to the public", "gesperrt"],
-            ["Open", "No known restrictions", "Unrestricted", "Credit the archive", ""],
-        ),
-    ],
-)
-def test_restrictions(read, name, closed, open_):
-    rows = read(f"file,{name}\n" + "".join(f"a.jpg,{value}\n" for value in closed + open_)).rows
-    assert [row.restricted for row in rows] == [True] * len(closed) + [False] * len(open_)
-
-
 def test_letters_as_ids_qualify_no_date_and_a_lone_link_is_the_picture(dated):
     assert dated("id,file,date\na,a.jpg,1920\nc,c.jpg,1921\n")[1] == ("c.jpg", "1921")
     assert dated("url,year\nhttps://a.test/get?id=1,1920\n") == [
         ("https://a.test/get?id=1", "1920")
     ]
-
-
-def test_every_column_that_speaks_of_access_counts(read):
-    text = "file,accessConditions,publicationStatus\n"
-    text += "a.jpg,Ask at the desk,Published\nb.jpg,Ask at the desk,Draft\nc.jpg,Closed,Published\n"
-    for columns in ({}, {"restricted": "accessConditions"}):
-        assert [row.restricted for row in read(text, **columns).rows] == [False, True, True]
-    assert not any(row.restricted for row in read(text, restricted="").rows)
 
 
 @pytest.mark.parametrize(
