@@ -1,5 +1,7 @@
 """`tdir catalogue`: preview how a catalogue is read."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -8,7 +10,7 @@ from tdir_app.cli._options import emit, json_option, progress_bars
 from tdir_core.sources.catalogues import ROLES, Catalogue, Row, read_catalogue
 
 _SHOWN_ROWS = 10
-_SHOWN_PROBLEMS = 30
+_SHOWN_LINES = 30
 
 
 def _as_mapping(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -66,6 +68,7 @@ def _as_json(row: Row) -> dict[str, Any]:
         "approximate": years.approximate if years else False,
         "date_source": _source(row),
         "restricted": row.restricted,
+        "unclear": list(row.unclear),
     }
 
 
@@ -82,7 +85,8 @@ def _preview(catalogue: Catalogue, everything: bool) -> list[str]:
         "dated": dated,
         "undated": len(rows) - dated,
         "estimated": sum(row.estimate is not None for row in rows),
-        "restricted": sum(row.restricted for row in rows),
+        "restricted": sum(row.restricted and not row.unclear for row in rows),
+        "hidden as unclear": sum(bool(row.unclear) for row in rows),
     }
     summary = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     lines = [f"{catalogue.format}: {len(rows):,} rows. {summary}", ""]
@@ -95,13 +99,26 @@ def _preview(catalogue: Catalogue, everything: bool) -> list[str]:
         read_as = (years.edtf() if years else "undated") + f" ({_source(row)})" * bool(row.estimate)
         file = file if len(file) <= 40 else f"...{file[-37:]}"
         lines.append(f"{row.number:>7}  {file:<40}  {row.date[:28]:<28}  {read_as}")
-    problems = _problem_lines(catalogue, everything)
-    return [*lines, "", *problems] if problems else lines
+    for section in (_unclear_lines(catalogue, everything), _problem_lines(catalogue, everything)):
+        lines += ["", *section] if section else []
+    return lines
+
+
+def _unclear_lines(catalogue: Catalogue, everything: bool) -> list[str]:
+    counts = Counter(wording for row in catalogue.rows for wording in row.unclear)
+    counts.update(record.wording for record in catalogue.unread if record.number is None)
+    lines = [f"{count:>7,}  {wording}" for wording, count in counts.most_common()]
+    heading = f"{'Rows':>7}  Unclear access: hidden until an editor calls the wording open"
+    return [heading, *_first(lines, everything)] if lines else []
 
 
 def _problem_lines(catalogue: Catalogue, everything: bool) -> list[str]:
-    shown = catalogue.problems if everything else catalogue.problems[:_SHOWN_PROBLEMS]
-    hidden = len(catalogue.problems) - len(shown)
+    return _first(catalogue.problems, everything)
+
+
+def _first(lines: Sequence[object], everything: bool) -> list[str]:
+    shown = lines if everything else lines[:_SHOWN_LINES]
+    hidden = len(lines) - len(shown)
     return [*map(str, shown), *[f"And {hidden:,} more; --all lists them."] * bool(hidden)]
 
 
