@@ -11,9 +11,10 @@ ENV PYTHONUNBUFFERED=1 \
 
 # The requirements first, so that a change of code does not install them again.
 WORKDIR /source
-COPY requirements.txt ./
-RUN pip install --no-cache-dir "uv==0.9.*" \
-    && uv pip install --system --no-cache --torch-backend "$TORCH_BACKEND" -r requirements.txt
+COPY requirements.txt constraints.txt ./
+RUN pip install --no-cache-dir -c constraints.txt uv \
+    && uv pip install --system --no-cache --torch-backend "$TORCH_BACKEND" \
+        -r requirements.txt -c constraints.txt
 COPY . .
 RUN uv pip install --system --no-cache --no-deps . \
     && useradd --create-home --uid 1000 archivist \

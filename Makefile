@@ -5,15 +5,15 @@ MORE_PHOTOS ?= ../shared/more-photos
 WORK ?= build/photos-archive
 MORE_WORK ?= build/more-photos-archive
 
-.PHONY: setup run test lint demo
+.PHONY: setup run test lint pins demo
 
 setup: .venv/installed
 
-.venv/installed: requirements.txt pyproject.toml
+.venv/installed: requirements.txt constraints.txt pyproject.toml
 	$(PYTHON) install.py
 	touch $@
 
-.venv/installed-dev: requirements.txt pyproject.toml
+.venv/installed-dev: requirements.txt constraints.txt pyproject.toml
 	$(PYTHON) install.py --dev
 	touch .venv/installed $@
 
@@ -33,6 +33,11 @@ lint: .venv/installed-dev node_modules
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npx eslint tdir_app
+
+# Pins the newest versions, which `make test` then installs and tries.
+pins: .venv/installed-dev
+	PATH="$(CURDIR)/$(BIN):$$PATH" .ci/pin_versions --upgrade
+	PATH="$(CURDIR)/$(BIN):$$PATH" .ci/check_wheels
 
 # The shipped head and the demo, from the sample photographs. It takes two hours, and resumes.
 demo: setup

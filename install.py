@@ -12,13 +12,16 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 PROCESSOR_BUILDS = "https://download.pytorch.org/whl/cpu"
+NEWEST_PINNED_PYTHON = (3, 14)  # the last that .ci/check_wheels finds every wheel for
 
 _TOOLS = Path(".venv", "Scripts" if os.name == "nt" else "bin")
 _OWN_SOURCES = re.compile(r"\.((extra-)?index-url|no-index|find-links)=")
+_TIED_TO_TORCH = re.compile(r"^(torch|torchvision|mpmath|networkx|setuptools|sympy)==.*", re.M)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -30,25 +33,29 @@ def main(arguments: list[str] | None = None) -> None:
         default=os.environ.get("TDIR_TORCH_INDEX"),
         help="take PyTorch from this index, whatever the computer and pip's settings",
     )
+    parser.add_argument(
+        "--untested", action="store_true", help="take the newest versions, not the tested ones"
+    )
     options = parser.parse_args(arguments)
     if reason := why_unsupported():
         sys.exit(f"TDIR cannot be installed here: {reason}.")
     if not has_package("pip") and subprocess.call([sys.executable, "-m", "venv", ROOT / ".venv"]):
         sys.exit("Python could not make .venv. On Debian and Ubuntu, install python3-venv first.")
 
+    pins = "" if options.untested else read_pins()
     index = None if has_package("torch") else options.torch_index or choose_torch_index()
-    took_torch = index is not None and install_torch(index)
+    took_torch = index is not None and install_torch(index, pins)
     extras = "dev,cluster" if platform.system() == "Linux" else "dev"
     project = f".[{extras}]" if options.dev else "."
-    install("--editable", project)
+    install(pins_beside_torch(pins), "--editable", project)
     # Two builds that do not belong together install without complaint, and fail on import.
     if took_torch and python("-c", "import torch, torchvision", capture_output=True).returncode:
         say("That build of PyTorch does not load here. Taking the ordinary one.")
         python("-m", "pip", "uninstall", "--yes", "torch", "torchvision")
-        install("--editable", project)
+        install(pins, "--editable", project)
     if options.dev:
         # It validates manifests in a test. Its metadata would hold Pillow back for no reason.
-        install("--no-deps", "iiif-prezi3==3.1.1")
+        install(pins, "--no-deps", "iiif-prezi3==3.1.1")
     say(f"TDIR is installed. In {ROOT}, start it with: {_TOOLS / 'tdir'} serve --open")
 
 
@@ -64,6 +71,23 @@ def why_unsupported() -> str:
     if system == "Windows" and "ARM64" in sys.version:
         return "PyTorch has no ordinary build for Windows on Arm"
     return ""
+
+
+def read_pins() -> str:
+    if sys.version_info[:2] > NEWEST_PINNED_PYTHON:
+        say("The tested versions are not built for so new a Python. Taking the newest ones.")
+        return ""
+    return (ROOT / "constraints.txt").read_text("utf-8")
+
+
+def pins_beside_torch(pins: str) -> str:
+    """Left as they are, they would replace a PyTorch of another version with the ordinary one."""
+    asking = "from importlib.metadata import version; print(version('torch'))"
+    version = python("-c", asking, capture_output=True).stdout.decode().strip()
+    if not (pins and version) or f"torch=={version.partition('+')[0]}" in pins.split():
+        return pins
+    say(f"PyTorch {version} is kept, though TDIR was tested with another version.")
+    return _TIED_TO_TORCH.sub("", pins)
 
 
 def choose_torch_index() -> str | None:
@@ -92,20 +116,34 @@ def pip_has_own_sources() -> bool:
     return bool(_OWN_SOURCES.search(settings.decode(errors="replace")))
 
 
-def install_torch(index: str) -> bool:
+def install_torch(index: str, pins: str) -> bool:
     """PyTorch alone: what it needs comes with TDIR's other requirements, from the usual place."""
     lines = (ROOT / "requirements.txt").read_text("utf-8").splitlines()
     wanted = [line for line in lines if re.match(r"torch(vision)?\b", line)]
     options = ["--no-deps", "--only-binary=:all:", "--retries=1", "--timeout=15"]
-    if python("-m", "pip", "install", *options, "--index-url", index, *wanted).returncode == 0:
+    arguments = [*options, "--index-url", index, *wanted]
+    if pip_installs(pins, *arguments):
         return True
+    if pins:  # an index for an older card may have stopped at an earlier version
+        say("The tested PyTorch could not be had from that index. Trying any version that will do.")
+        return install_torch(index, "")
     say("PyTorch could not be had from that index. Taking the ordinary build, which is larger.")
     return False
 
 
-def install(*arguments: str) -> None:
-    if python("-m", "pip", "install", *arguments).returncode:
-        sys.exit("The installation failed, as pip says above. Run this again to carry on.")
+def install(pins: str, *arguments: str) -> None:
+    # The newest OpenCV has no wheel for macOS 14, and pip would set about compiling it.
+    if not pip_installs(pins, "--prefer-binary", *arguments):
+        way_out = " If a tested version cannot be had, add --untested." if pins else ""
+        sys.exit(f"The installation failed, as pip says above. Run this again to go on.{way_out}")
+
+
+def pip_installs(pins: str, *arguments: str) -> bool:
+    """As an option the pins add to the user's own constraints; PIP_CONSTRAINT would hide those."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "constraints.txt")
+        file.write_text(pins, "utf-8")
+        return python("-m", "pip", "install", "--constraint", str(file), *arguments).returncode == 0
 
 
 def has_package(name: str) -> bool:

@@ -26,7 +26,9 @@ def main() -> None:
         venv.create(scratch / "environment", with_pip=True)
         tools = scratch / "environment" / ("Scripts" if os.name == "nt" else "bin")
         run("git", "clone", "--quiet", REPOSITORY, scratch / "clone")
-        run(tools / "python", "-m", "pip", "install", "-qr", scratch / "clone/requirements.txt")
+        pip_install = [tools / "python", "-m", "pip", "install", "--quiet", "--prefer-binary"]
+        pip_install += ["--constraint", scratch / "clone/constraints.txt"]
+        run(*pip_install, "--requirement", scratch / "clone/requirements.txt")
         serve([tools / "python", "app.py"], scratch / "clone")
         space = ["space", "--to", scratch / "space"]
         run(tools / "python", "-m", "tdir_app.cli", *space, cwd=scratch / "clone")
@@ -38,7 +40,7 @@ def main() -> None:
             "git": f"git+{REPOSITORY.as_uri()}",
         }
         for name, source in sources.items():
-            run(tools / "python", "-m", "pip", "install", "--quiet", source)
+            run(*pip_install, source)
             before = package_files(scratch / "environment")
             (scratch / name).mkdir()
             use(tools / "tdir", scratch / name)
@@ -54,7 +56,8 @@ def use(tdir: Path, folder: Path) -> None:
     indexed = run(tdir, "index", "scans", "--archive", "mine", "--quick", "--json", cwd=folder)
     assert json.loads(indexed)["indexed"] == 2, indexed
     run(tdir, "space", "--to", "space", cwd=folder)
-    assert "torch>=" in (folder / "space/requirements.txt").read_text("utf-8")
+    needs = (folder / "space/requirements.txt").read_text("utf-8")
+    assert "torch>=" in needs and "gradio==" in needs, needs
     serve([tdir, "serve"], folder)
 
 

@@ -1,6 +1,7 @@
 """A folder that runs as a Hugging Face Space: TDIR itself, and the public part of one archive."""
 
 import json
+import re
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -103,7 +104,7 @@ def _texts(archive: Archive, fields: Sequence[str], title: str) -> dict[str, str
     settings = {
         "title": title,
         "sdk": "gradio",
-        "sdk_version": metadata.version("gradio"),
+        "sdk_version": _pins()["gradio"].removeprefix("=="),  # or the Hub would install two
         "python_version": "3.12",
         "app_file": "app.py",
         "preload_from_hub": [_preloaded(name, revision) for name, revision in models],
@@ -121,13 +122,33 @@ def _texts(archive: Archive, fields: Sequence[str], title: str) -> dict[str, str
 
 
 def _requirements() -> str:
-    """A clone has the file, installed or not; a wheel has only its metadata."""
-    file = checkpoints_folder().with_name("requirements.txt")
+    """The ranges and the tested versions in one file, as the Hub's build is given no other.
+
+    The Hub adds packages of its own to the same pip command. Those hold back pydantic, for one,
+    and on some hardware PyTorch. So for PyTorch, and for what TDIR does not itself name, the
+    tested version is only the upper limit.
+    """
+    ranges = _shipped_text("requirements.txt")
+    exact = set(re.findall(r"^[\w-]+", ranges, re.MULTILINE)) - {"torch", "torchvision"}
+    limits = (
+        name + (pin if name in exact else pin.replace("==", "<=", 1))
+        for name, pin in _pins().items()
+    )
+    return "\n".join([ranges, "# The versions that TDIR is tested with.", *limits, ""])
+
+
+def _pins() -> dict[str, str]:
+    """Such as "==6.1.0", with any marker, by name. Those after the blank line are for tests."""
+    for_running, _, _ = _shipped_text("constraints.txt").partition("\n\n")
+    return dict(re.findall(r"^([\w-]+)(==.*)", for_running, re.MULTILINE))
+
+
+def _shipped_text(name: str) -> str:
+    """A clone has the file, installed or not; a wheel has it among its metadata."""
+    file = checkpoints_folder().with_name(name)
     if file.is_file():
         return file.read_text("utf-8")
-    return "".join(
-        f"{line}\n" for line in metadata.requires("tdir") or [] if "extra ==" not in line
-    )
+    return metadata.distribution("tdir").read_text(f"extra_metadata/{name}") or ""
 
 
 def _preloaded(name: str, revision: str) -> str:

@@ -6,6 +6,7 @@ import platform
 import subprocess
 import venv
 import zipfile
+from collections import defaultdict
 from pathlib import Path
 from urllib.parse import quote
 
@@ -42,12 +43,13 @@ class Computer:
     """Linux with no graphics card. `/usual/` stands for pip's usual index."""
 
     def __init__(self, folder, indexes):
-        self.folder, self.indexes = folder, indexes
+        self.folder, self.indexes, self.pages = folder, indexes, defaultdict(str)
 
-    def offer(self, index, name, version, code=""):
+    def offer(self, index, name, version, code="", needs=()):
         file = f"{name}-{version}-py3-none-any.whl"
-        self.indexes.at(f"/files/{quote(file)}", wheel(name, version, code))
-        page = f'<a href="/files/{file}">{file}</a>'.encode()
+        self.indexes.at(f"/files/{quote(file)}", wheel(name, version, code, needs))
+        self.pages[index, name] += f'<a href="/files/{file}">{file}</a>'
+        page = self.pages[index, name].encode()
         self.indexes.at(
             f"/{index}/{name}/", lambda asked: asked.reply(200, page, Content_Type="text/html")
         )
@@ -56,8 +58,8 @@ class Computer:
         self.offer("cpu", "torch", "2.9+cpu")
         self.offer("cpu", "torchvision", "0.24+cpu", torchvision)
 
-    def installed(self):
-        program = "import tdir, torch, torchvision; print(torch.version, torchvision.version)"
+    def installed(self, names=("torch", "torchvision")):
+        program = f"import tdir; print(*(__import__(name).version for name in {names}))"
         return subprocess.check_output([self.folder / ".venv/bin/python", "-c", program]).split()
 
     def asked_for_processor_builds(self):
@@ -66,7 +68,9 @@ class Computer:
 
 @pytest.fixture
 def computer(server, tmp_path, monkeypatch):  # noqa: F811
-    needs = ["torch>=2.9", "torchvision>=0.24"]
+    needs = ["torch>=2.9", "torchvision>=0.24", "numpy>=2"]
+    pins = ["numpy==2.1", "setuptools==84", "torch==2.10", "torchvision==0.25"]
+    (tmp_path / "constraints.txt").write_text("\n".join(pins))
     (tmp_path / "requirements.txt").write_text("\n".join(needs))
     (tmp_path / "pyproject.toml").write_text(PROJECT)
     (tmp_path / "backend.py").write_text(BACKEND)
@@ -86,6 +90,8 @@ def computer(server, tmp_path, monkeypatch):  # noqa: F811
     monkeypatch.setattr(install, "has_nvidia_card", lambda: False)
     monkeypatch.setattr(platform, "system", lambda: "Linux")
     computer = Computer(tmp_path, server)
+    for version in ("2.1", "2.2", "2.3"):
+        computer.offer("usual", "numpy", version)
     computer.offer("usual", "torch", "2.10")
     computer.offer("usual", "torchvision", "0.25")
     return computer
@@ -103,6 +109,42 @@ def test_with_no_card_the_processor_build_is_taken_and_kept(computer, no_mirror)
     computer.indexes.requests.clear()
     install.main([])
     assert not computer.indexes.requests
+
+
+@pytest.mark.parametrize("build", ["", "+cpu"])
+def test_the_tested_versions_are_taken_though_there_are_newer(computer, no_mirror, build):
+    for torch, torchvision in (("2.10", "0.25"), ("2.11", "0.26")):
+        computer.offer("cpu" if build else "usual", "torch", torch + build)
+        computer.offer("cpu" if build else "usual", "torchvision", torchvision + build)
+    install.main([])
+    found = computer.installed(["numpy", "torch", "torchvision"])
+    assert found == f"2.1 2.10{build} 0.25{build}".encode().split()
+
+
+def test_another_pytorch_is_kept_with_what_it_needs_and_the_rest_is_pinned(computer, capfd):
+    computer.offer("cpu", "torch", "2.9+cpu", needs=["setuptools<82"])
+    computer.offer("cpu", "torchvision", "0.24+cpu")
+    for version in ("81", "84"):
+        computer.offer("usual", "setuptools", version)
+    install.main(["--torch-index", install.PROCESSOR_BUILDS])
+    assert computer.installed(["numpy", "torch", "setuptools"]) == [b"2.1", b"2.9+cpu", b"81"]
+    assert "PyTorch 2.9+cpu is kept" in capfd.readouterr().out
+
+
+def test_the_users_own_constraints_still_hold_and_there_is_a_way_out(computer, monkeypatch):
+    (computer.folder / "own.txt").write_text("numpy==2.2")
+    (computer.folder / "pip.conf").write_text(f"[global]\nconstraint = {computer.folder}/own.txt")
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(computer.folder / "pip.conf"))
+    with pytest.raises(SystemExit, match="add --untested"):
+        install.main([])
+    install.main(["--untested"])
+    assert computer.installed(["numpy"]) == [b"2.2"]
+
+
+def test_a_python_too_new_for_the_pins_gets_the_newest_versions(computer, monkeypatch):
+    monkeypatch.setattr(install, "NEWEST_PINNED_PYTHON", (3, 10))
+    install.main([])
+    assert computer.installed(["numpy"]) == [b"2.3"]
 
 
 def test_a_mirror_is_kept_to(computer):

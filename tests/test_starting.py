@@ -65,7 +65,7 @@ def python(home):
 def clone(home):
     for name in ("tdir_core", "tdir_app", "assets", "checkpoints"):
         shutil.copytree(REPOSITORY / name, home / "clone" / name)
-    for name in ("app.py", "requirements.txt"):
+    for name in ("app.py", "requirements.txt", "constraints.txt"):
         shutil.copy(REPOSITORY / name, home / "clone")
     return home / "clone"
 
@@ -148,7 +148,8 @@ def test_a_space_starts_and_searches(which, python, clone, home, tmp_path):
     user = home / which
     archive = ["--archive", make_archive(tmp_path)] if which == "archive" else []
     tdir(python, clone, "space", *archive, "--to", user / "app")
-    assert (user / "app/requirements.txt").read_text() == (clone / "requirements.txt").read_text()
+    ranges, _, limits = (user / "app/requirements.txt").read_text().partition("\n# The versions")
+    assert ranges == (clone / "requirements.txt").read_text() and "\ngradio==" in limits
     environment = {"HOME": str(user), "PATH": os.environ["PATH"], "SPACE_ID": "some/archive"}
     with started([*as_a_space_user(user), python], user / "app", environment) as web:
         search_in_three_ways(web)

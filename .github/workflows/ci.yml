@@ -42,8 +42,8 @@ jobs:
           esac
       - name: Install TDIR and a browser
         run: |
-          uv pip install --editable ".[dev]"
-          if [ "$RUNNER_OS" = Linux ]; then uv pip install --editable ".[cluster]"; fi
+          uv pip install -c constraints.txt --editable ".[dev]"
+          if [ "$RUNNER_OS" = Linux ]; then uv pip install -c constraints.txt --editable ".[cluster]"; fi
           uv pip install --no-deps iiif-prezi3==3.1.1
           playwright install --with-deps chromium
       - run: pytest -n 2 --dist loadgroup
