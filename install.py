@@ -1,9 +1,8 @@
 """Install TDIR into .venv, on Linux, macOS or Windows: `python install.py`.
 
-It runs before anything is installed, so it uses the standard library alone.
+It runs before anything is installed, so it uses the standard library alone. Python 3.6, which is
+RHEL 8's own, must be able to read it, to be told what is needed.
 """
-
-from __future__ import annotations
 
 import argparse
 import os
@@ -13,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -24,7 +24,7 @@ _OWN_SOURCES = re.compile(r"\.((extra-)?index-url|no-index|find-links)=")
 _TIED_TO_TORCH = re.compile(r"^(torch|torchvision|mpmath|networkx|setuptools|sympy)==.*", re.M)
 
 
-def main(arguments: list[str] | None = None) -> None:
+def main(arguments: "list[str] | None" = None) -> None:
     parser = argparse.ArgumentParser(description="Install TDIR into the folder .venv.")
     parser.add_argument("--dev", action="store_true", help="also what tests and linters need")
     parser.add_argument(
@@ -37,7 +37,8 @@ def main(arguments: list[str] | None = None) -> None:
         "--untested", action="store_true", help="take the newest versions, not the tested ones"
     )
     options = parser.parse_args(arguments)
-    if reason := why_unsupported():
+    reason = why_unsupported()
+    if reason:
         sys.exit(f"TDIR cannot be installed here: {reason}.")
     if not has_package("pip") and subprocess.call([sys.executable, "-m", "venv", ROOT / ".venv"]):
         sys.exit("Python could not make .venv. On Debian and Ubuntu, install python3-venv first.")
@@ -70,7 +71,27 @@ def why_unsupported() -> str:
         return "FAISS needs macOS 14 or later"
     if system == "Windows" and "ARM64" in sys.version:
         return "PyTorch has no ordinary build for Windows on Arm"
+    if not sqlite_will_do():
+        return (
+            "it needs SQLite 3.37 or later, with FTS5 and JSON, and this Python has no such "
+            "SQLite. Delete any .venv, and run this with a Python that brings its own, such as "
+            "Miniforge's (see docs/deployment.md)"
+        )
     return ""
+
+
+def sqlite_will_do() -> bool:
+    """The same test as in tdir_core/archive/store.py, which cannot be imported yet."""
+    try:
+        import sqlite3
+    except ImportError:  # a Python that was compiled without it
+        return False
+    try:
+        with closing(sqlite3.connect(":memory:")) as db:
+            db.executescript("CREATE VIRTUAL TABLE words USING fts5 (text); SELECT json('1')")
+    except sqlite3.OperationalError:
+        return False
+    return sqlite3.sqlite_version_info >= (3, 37)
 
 
 def read_pins() -> str:
@@ -90,7 +111,7 @@ def pins_beside_torch(pins: str) -> str:
     return _TIED_TO_TORCH.sub("", pins)
 
 
-def choose_torch_index() -> str | None:
+def choose_torch_index() -> "str | None":
     """Only on Linux is the ordinary PyTorch the large one, with NVIDIA's libraries."""
     if platform.system() != "Linux" or has_nvidia_card():
         return None
@@ -105,7 +126,8 @@ def choose_torch_index() -> str | None:
 
 
 def has_nvidia_card() -> bool:
-    if not (tool := shutil.which("nvidia-smi")):
+    tool = shutil.which("nvidia-smi")
+    if not tool:
         return Path("/proc/driver/nvidia/gpus").is_dir()
     return b"GPU " in subprocess.run([tool, "--list-gpus"], capture_output=True).stdout
 
@@ -154,7 +176,7 @@ def has_package(name: str) -> bool:
         return False
 
 
-def python(*arguments: str, capture_output: bool = False) -> subprocess.CompletedProcess[bytes]:
+def python(*arguments: str, capture_output: bool = False) -> "subprocess.CompletedProcess[bytes]":
     command = [str(ROOT / _TOOLS / "python"), *arguments]
     return subprocess.run(command, cwd=ROOT, capture_output=capture_output)
 

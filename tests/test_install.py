@@ -1,5 +1,6 @@
 """install.py with the real pip, on a tiny project, against two stand-in indexes on loopback."""
 
+import ast
 import io
 import os
 import platform
@@ -145,6 +146,11 @@ def test_a_python_too_new_for_the_pins_gets_the_newest_versions(computer, monkey
     monkeypatch.setattr(install, "NEWEST_PINNED_PYTHON", (3, 10))
     install.main([])
     assert computer.installed(["numpy"]) == [b"2.3"]
+
+
+def test_an_old_python_can_read_the_script_that_tells_it_off():
+    source = Path(install.__file__).read_text("utf-8")
+    assert "__future__" not in ast.dump(ast.parse(source, feature_version=(3, 7)))
 
 
 def test_a_mirror_is_kept_to(computer):

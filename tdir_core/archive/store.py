@@ -5,7 +5,7 @@ import logging
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -95,6 +95,19 @@ def _busy(archive: Path | str) -> DatabaseBusy:
     return DatabaseBusy(f"Other work is writing to {archive}. Try again in a moment.")
 
 
+def check_sqlite() -> None:
+    """On Linux, Python uses the system's, and those of RHEL 8 and 9 lack `pragma_table_list`."""
+    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(":memory:")) as db:
+        db.executescript("CREATE VIRTUAL TABLE words USING fts5 (text); SELECT json('1')")
+        if sqlite3.sqlite_version_info >= (3, 37):
+            return
+    raise ArchiveError(
+        f"TDIR needs SQLite 3.37 or later, with FTS5 and JSON, and this Python's SQLite "
+        f"{sqlite3.sqlite_version} falls short. Delete .venv, and install TDIR again with a "
+        "Python that brings its own, such as Miniforge's (see docs/deployment.md)."
+    )
+
+
 def _check_never_had_one(archive: Path) -> None:
     """A new, empty database would soon push out the backups of the one that was lost."""
     if backups_of(archive):
@@ -134,6 +147,7 @@ class Store:
     """An archive's folder and database. Threads may share it: each gets its own connection."""
 
     def __init__(self, folder: Path | str) -> None:
+        check_sqlite()
         self.folder = Path(folder).expanduser().absolute()
         if not self.exists(self.folder):
             _check_never_had_one(self.folder)
@@ -157,6 +171,7 @@ class Store:
     @classmethod
     def create(cls, folder: Path | str, encoder: EncoderId, dimensions: int) -> Self:
         """Make an empty archive. It appears whole or not at all."""
+        check_sqlite()
         folder = Path(folder)
         if cls.exists(folder):
             raise ArchiveError(f"{folder} already holds an archive.")

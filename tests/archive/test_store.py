@@ -1,9 +1,13 @@
+import re
 import sqlite3
+from functools import partial
 
 import pytest
 
+import install
 from tdir_core.archive.photographs import read_photographs
 from tdir_core.archive.store import DATABASE, FORMAT_VERSION, ArchiveError, Store
+from tdir_core.vision.encoder import DEFAULT_ENCODER
 
 
 def test_a_folder_that_is_no_archive_is_refused_with_the_remedy(tmp_path):
@@ -22,6 +26,30 @@ def test_a_newer_format_is_refused_and_left_as_it_is(sample_archive):
     with pytest.raises(ArchiveError, match="Upgrade TDIR"):
         Store(sample_archive)
     assert (sample_archive / DATABASE).read_bytes() == before
+
+
+class WithoutFts5(sqlite3.Connection):
+    def executescript(self, script):
+        return super().executescript(script.replace("fts5", "absent"))
+
+
+@pytest.mark.parametrize(
+    "lack",
+    [
+        ("sqlite_version_info", (3, 36, 0)),
+        ("connect", partial(sqlite3.connect, factory=WithoutFts5)),
+    ],
+    ids=["too old", "no FTS5"],
+)
+def test_an_unfit_sqlite_is_refused_with_the_remedy(sample_archive, tmp_path, monkeypatch, lack):
+    monkeypatch.setattr(sqlite3, *lack)
+    remedy = r"SQLite 3\.37 or later.*a Python that brings its own"
+    with pytest.raises(ArchiveError, match=remedy):
+        Store(sample_archive)
+    with pytest.raises(ArchiveError, match=remedy):
+        Store.create(tmp_path / "new", DEFAULT_ENCODER, 1)
+    assert not (tmp_path / "new").exists()
+    assert re.search(remedy, install.why_unsupported())
 
 
 def test_a_transaction_is_all_or_nothing(sample_archive):
