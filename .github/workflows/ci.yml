@@ -40,6 +40,9 @@ jobs:
             macOS) brew install exiftool ;;
             Windows) choco install -y exiftool ;;
           esac
+      - name: Let a test mount a small disk in a namespace of its own
+        if: runner.os == 'Linux'
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Install TDIR and a browser
         run: |
           uv pip install -c constraints.txt --editable ".[dev]"

@@ -15,6 +15,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from tdir_core.archive import disks
+from tdir_core.archive.claims import Claim, other_computer
 from tdir_core.archive.migration import SCHEMA, migrate
 from tdir_core.arrays import Floats, Ints
 from tdir_core.errors import TdirError
@@ -25,10 +26,6 @@ from tdir_core.vision.encoder import EncoderId
 FORMAT_VERSION = 2
 DATABASE = "archive.sqlite"
 TURN = 500  # photographs that a long job writes before it lets others write
-READ_ONLY = (
-    "This archive's folder is read-only, so it can be searched but not changed. "
-    "To work on it, copy it to a disk that you can write to."
-)
 
 _GO_BACK = "`tdir check` can go back to a backup."
 _DAMAGED = (
@@ -37,6 +34,7 @@ _DAMAGED = (
 )
 _BUSY_SECONDS = 60
 _POLL_SECONDS = 0.005
+_SWITCH_SECONDS = 1  # to wait for the others to let go, when the kind of journal is changed
 _OF_THE_DISK = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")
 _log = logging.getLogger(__name__)
 
@@ -155,8 +153,9 @@ class Store:
                 f"{folder} is not a TDIR archive: it has no {DATABASE}. "
                 f"Make one with `tdir index PHOTOS --archive {folder}`."
             )
-        self.read_only = disks.is_read_only(self.folder / DATABASE)
-        self.warning = READ_ONLY if self.read_only else disks.share_warning(self.folder)
+        self.warning = ""
+        self._claim: Claim | None = None
+        self._local = threading.local()
         self._next_writer = FileLock(self.folder / "writing.lock")
         self._watching = threading.Lock()
         self._openings = 0
@@ -185,8 +184,6 @@ class Store:
                 )
                 db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
                 db.commit()
-                # Write-ahead logging lets the page read while an indexer writes.
-                db.execute("PRAGMA journal_mode = WAL")
         except (OSError, sqlite3.OperationalError) as error:
             raise ArchiveError(f"Cannot make an archive in {folder}: {error}.") from error
         return cls(folder)
@@ -194,16 +191,17 @@ class Store:
     @property
     def db(self) -> sqlite3.Connection:
         """This thread's connection. Outside `transaction`, each statement commits by itself."""
-        if not hasattr(self._local, "db"):
-            self._local.db = self._connect()
-        db: sqlite3.Connection = self._local.db
+        local, opening = self._local, self._openings
+        if not hasattr(local, "db") or not (local.opening == opening or local.db.in_transaction):
+            local.db, local.opening = self._connect(), opening
+        db: sqlite3.Connection = local.db
         return db
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """Write all or nothing, unless `in_turns` is used. Inside another transaction, join it."""
         try:
-            with self._begun(self._begin_writing) as db:
+            with self._begun(self._begin_writing, self._commit) as db:
                 yield db
         except sqlite3.DatabaseError as error:
             raise database_trouble(error, self.folder) from error
@@ -234,9 +232,13 @@ class Store:
 
         The job may be stopped or killed here, so the archive must be sound as it stands.
         """
-        self.db.commit()
+        db = self.db
+        self._commit()
         meanwhile()
         self._begin_writing()
+        if self.db is not db:  # the claim lapsed meanwhile, and the job still has the old one
+            self.db.rollback()
+            raise _busy(self.folder)
 
     def turn(self) -> int:
         """Which of this thread's writing transactions is under way."""
@@ -245,15 +247,13 @@ class Store:
     @contextmanager
     def snapshot(self) -> Iterator[sqlite3.Connection]:
         """Read several tables as they were at one moment, whoever is writing."""
-        with self._begun(lambda: self.db.execute("BEGIN")) as db:
+        with self._begun(lambda: self.db.execute("BEGIN"), lambda: self.db.commit()) as db:
             yield db
 
     def revision(self) -> int:
         """A number that changes whenever any thread or process commits; a key for caches."""
         with self._watching:
-            # SQLite does not notice if another account writes to what we can only read.
-            if self.read_only and self._state != disks.state_of(self.folder / DATABASE):
-                self._open()
+            self._follow_disk()
             (version,) = self._watcher.execute("PRAGMA data_version").fetchone()
             return (self._openings << 32) + int(version)
 
@@ -300,6 +300,7 @@ class Store:
         if hasattr(self._local, "db"):
             self._local.db.close()
             del self._local.db
+        self._release_claim()
 
     def __enter__(self) -> Self:
         return self
@@ -308,31 +309,93 @@ class Store:
         self.close()
 
     def check_writable(self) -> None:
-        if self.warning in (READ_ONLY, _DAMAGED):
+        with self._watching:
+            self._follow_disk()
+        if self._hindrance or self.warning == _DAMAGED:
             raise ArchiveError(f"Nothing was changed. {self.warning}")
 
     def note_damage(self) -> None:
         """Refuse to write from now on: going back to a backup would lose it."""
         self.warning = _DAMAGED
 
+    def _follow_disk(self) -> None:
+        """Open again if there is room now, or if another computer has left or has taken over."""
+        if not self._hindrance:
+            changed = self._claim is not None and not self._claim.stands
+        else:
+            # Nor does SQLite notice if another account writes to what we can only read.
+            changed = disks.INDEX_IN_MEMORY not in self.address and self._seen != self._look()
+        if changed:
+            self._open()
+
+    def _look(self) -> tuple[str, list[tuple[int, int]]]:
+        return disks.hindrance(self.folder / DATABASE), disks.state_of(self.folder / DATABASE)
+
     def _open(self) -> None:
-        database = self.folder / DATABASE
-        self._state = disks.state_of(database) if self.read_only else []
         try:
-            address = disks.address_for_reading(database) if self.read_only else str(database)
-            if self.read_only and (address is None or self._format_of(address) < FORMAT_VERSION):
-                database, address = disks.cached_copy(database), None
-            if self._format_of(address or str(database)) < FORMAT_VERSION:
-                self._upgrade(database)
-            self.address = address or disks.read_only_uri(database)
+            seen = self._look()
+            hindrance = seen[0] or self._prepare_for_writing()
+            if hindrance:
+                self._release_claim()
+            self.address = self._readable_address() if hindrance else self._writable_address()
             self._watcher = self._connect(check_same_thread=False)
             self._watcher.execute("SELECT count(*) FROM meta").fetchall()
-        except sqlite3.DatabaseError as error:
-            raise database_trouble(error, self.folder) from error
-        except OSError as error:
-            raise ArchiveError(f"{self.folder} cannot be opened: {error}.") from error
-        self._local = threading.local()
+        except BaseException as error:
+            self._release_claim()
+            if isinstance(error, sqlite3.DatabaseError):
+                raise database_trouble(error, self.folder) from error
+            if isinstance(error, OSError):
+                raise ArchiveError(f"{self.folder} cannot be opened: {error}.") from error
+            raise
+        if disks.INDEX_IN_MEMORY in self.address:
+            hindrance += " After that, start TDIR again."
+        self._seen, self._hindrance, self.read_only = seen, hindrance, bool(hindrance)
+        if self.warning != _DAMAGED:
+            self.warning = hindrance or disks.share_warning(self.folder)
         self._openings += 1
+
+    def _prepare_for_writing(self) -> str:
+        """Take the kind of journal that suits the disk. Returns what hinders writing after all.
+
+        A write-ahead log lets the page read while an indexer writes, but it needs memory that all
+        its users share. Over a network, only a rollback journal will do.
+        """
+        database, on_share = self.folder / DATABASE, disks.is_share(self.folder)
+        if on_share:
+            self._claim = Claim(self.folder)
+            if computer := other_computer(self.folder):
+                return disks.OPEN_ELSEWHERE.format(f"the computer {computer}")
+        try:
+            with closing(sqlite3.connect(database, _SWITCH_SECONDS)) as db:
+                if on_share:  # this way a log is folded in without any shared memory
+                    db.execute("PRAGMA locking_mode = EXCLUSIVE")
+                self._format_in(db)
+                db.execute(f"PRAGMA journal_mode = {'DELETE' if on_share else 'WAL'}")
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                raise
+            if on_share and disks.has_log(database):  # such as the one whose own disk this is
+                return disks.OPEN_ELSEWHERE.format("another computer")
+        return ""
+
+    def _writable_address(self) -> str:
+        database = self.folder / DATABASE
+        if self._format_of(str(database)) < FORMAT_VERSION:
+            self._upgrade(database)
+        return str(database)
+
+    def _readable_address(self) -> str:
+        address = disks.address_for_reading(self.folder / DATABASE)
+        if address and self._format_of(address) == FORMAT_VERSION:
+            return address
+        copy = disks.cached_copy(self.folder / DATABASE)
+        if self._format_of(str(copy)) < FORMAT_VERSION:
+            self._upgrade(copy)
+        return disks.read_only_uri(copy)
+
+    def _release_claim(self) -> None:
+        if self._claim:
+            self._claim.release()
 
     def _connect(self, check_same_thread: bool = True) -> sqlite3.Connection:
         db = sqlite3.connect(
@@ -344,6 +407,8 @@ class Store:
         )
         db.row_factory = sqlite3.Row
         db.execute("PRAGMA foreign_keys = ON")
+        if self._claim:  # or a large transaction would shut out all readers until it ends
+            db.execute("PRAGMA cache_spill = OFF")
         return db
 
     def _begin_writing(self) -> None:
@@ -359,25 +424,36 @@ class Store:
             raise _busy(self.folder) from error
         except OSError as error:
             raise cannot_write(self.folder, error.strerror) from error
-        self._local.turn = self.turn() + 1
+        self._local.turn, self._local.claim = self.turn() + 1, self._claim
+
+    def _commit(self) -> None:
+        claim = getattr(self._local, "claim", None)
+        if claim and not claim.stands:  # this computer slept, and another took over
+            raise _busy(self.folder)
+        self.db.commit()
 
     @contextmanager
-    def _begun(self, begin: Callable[[], object]) -> Iterator[sqlite3.Connection]:
-        db = self.db
-        if db.in_transaction:
-            yield db
+    def _begun(
+        self, begin: Callable[[], object], commit: Callable[[], object]
+    ) -> Iterator[sqlite3.Connection]:
+        if self.db.in_transaction:
+            yield self.db
             return
         begin()
+        db = self.db
         try:
             yield db
-            db.commit()
+            commit()
         except BaseException:
             db.rollback()
             raise
 
     def _format_of(self, address: str) -> int:
         with closing(sqlite3.connect(address, _BUSY_SECONDS, uri=True)) as db:
-            version: int = db.execute("PRAGMA user_version").fetchone()[0]
+            return self._format_in(db)
+
+    def _format_in(self, db: sqlite3.Connection) -> int:
+        version: int = db.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT_VERSION:
             raise ArchiveError(
                 f"{self.folder} has archive format {version}, and this TDIR reads up to "

@@ -123,6 +123,16 @@ def test_a_read_only_archive_can_be_checked(sample_archive):
     assert said.stdout.startswith("The archive is sound. It is read-only")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's namespaces")
+def test_a_full_disk(tmp_path):
+    may_mount = ["unshare", "--map-root-user", "--mount"]  # which needs no superuser
+    if subprocess.run([*may_mount, "mount", "-t", "tmpfs", "tmpfs", tmp_path]).returncode:
+        reason = "this account may not mount a small disk in a namespace of its own"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    tests = [sys.executable, "-m", "pytest", Path(__file__).with_name("full_disk.py")]
+    subprocess.run([*may_mount, *tests, "--basetemp", tmp_path / "inner"], cwd=ROOT, check=True)
+
+
 @pytest.mark.parametrize(
     ("kinds", "options", "warned"),
     [

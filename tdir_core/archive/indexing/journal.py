@@ -55,6 +55,9 @@ class Rehearsal(Store):
     def make_way(self, meanwhile: Callable[[], object] = tuple) -> None:
         meanwhile()
 
+    def _follow_disk(self) -> None:
+        """A new connection would lack the copies, and write to the tables themselves."""
+
 
 def _only_temporary(action: int, table: str | None, _: Any, database: str | None, __: Any) -> int:
     stored = action in _WRITES and database == "main" and not str(table).startswith("sqlite_")
