@@ -179,19 +179,28 @@ def _relief(grey: Grey, move: Floats, size: tuple[int, int]) -> Floats:
     return moved - cv2.GaussianBlur(moved, (0, 0), 3)
 
 
+def nudged(first: Floats, second: Floats) -> Floats:
+    """The first, fitted to the second: paper curls, and a print may be photographed at a slant.
+
+    Raises `cv2.error` if they have too little in common to converge.
+    """
+    stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 1e-3)
+    _, nudge = cv2.findTransformECC(
+        second, first, np.eye(3, dtype=np.float32), cv2.MOTION_HOMOGRAPHY, stop
+    )
+    back = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    fitted: Any = cv2.warpPerspective(first, nudge, first.shape[::-1], flags=back)
+    return fitted
+
+
 def _share_that_differs(first: Floats, second: Floats) -> float:
     """Of the cells in which either shows anything."""
     if min(first.std(), second.std()) < _BLANK:
         return 1
-    try:  # paper curls, and a print may have been photographed at a slant
-        stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 1e-3)
-        _, nudge = cv2.findTransformECC(
-            second, first, np.eye(3, dtype=np.float32), cv2.MOTION_HOMOGRAPHY, stop
-        )
-    except cv2.error:  # they have too little in common to converge
+    try:
+        a = nudged(first, second) / first.std()
+    except cv2.error:
         return 1
-    back = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    a = cv2.warpPerspective(first, nudge, first.shape[::-1], flags=back) / first.std()
     b = second / second.std()
     step = _CELL // 2
     aa, bb, ab = (cv2.blur(each, (_CELL, _CELL))[::step, ::step] for each in (a * a, b * b, a * b))
