@@ -58,7 +58,8 @@ def read_workbook(data: bytes) -> Table:
     for name in best.header:
         if _holds_years_as_days({cells[name] for _, cells in records if name in cells}):
             problems.append(note(f'The days in "{name}" are all in early 1905. {_FORMAT_HINT}'))
-    return Table(best.header, records, f"spreadsheet ({', '.join(alike)})", problems)
+    format = f"spreadsheet ({', '.join(alike)})"
+    return Table(best.header, records, format, problems, sheets=sheets, unread_sheets=unread)
 
 
 def _as_form(lines: list[Line]) -> dict[str, str]:

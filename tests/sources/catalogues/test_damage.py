@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.sources.catalogues.test_spreadsheets import xlsx
 from tests.sources.catalogues.test_standards import marc
 
 HEADER = "file,title,date,Restricted,notes\n"
@@ -114,3 +115,17 @@ def test_broken_marc(hidden):
     [(file, [wording])] = hidden(good + closed[:12] + b"junk" + closed[16:], FILES).items()
     assert file == "x.jpg" and "Café" in wording and wording.isprintable()
     assert hidden(good + b"00040junk\x1d", FILES).keys() == {"x.jpg", "stray.jpg"}
+
+
+def test_a_restriction_on_another_sheet(hidden):
+    main = [["file", "id", "title", "date"], *([f"{n}.jpg", f"P{n}", "Mill", 1920] for n in "123")]
+    other = [["id", "Access"], ["P1", "Closed"], ["P2", "Open"], ["x", "Ask us"]]
+    files = "1.jpg 2.jpg 3.jpg x.jpg stray.jpg"
+    assert hidden(xlsx(Photos=main, More=other), files) == {
+        "1.jpg": ["The sheet “More” lists it with Access: Closed"],
+        "x.jpg": ["The sheet “More” lists it with Access: Ask us"],
+    }
+    assert hidden(xlsx(Photos=main, More=other), files, restricted="") == {}
+    named = xlsx(Photos=main[:3], Restricted=[main[0], main[3]])
+    assert hidden(named, files) == {"3.jpg": ["The sheet “Restricted” lists it"]}
+    assert hidden(xlsx(Photos=main, Key=[["Access"], ["Open"], ["Closed"]]), files) == {}
