@@ -177,7 +177,7 @@ def _ods_extents(pieces: Iterator[bytes]) -> Iterator[Extent]:
 
 def _ods_merges(pieces: Iterator[bytes]) -> dict[str, list[Merge]]:
     """The cells that are merged downwards, by sheet. calamine finds none in this format."""
-    merges = defaultdict(list)
+    merges: dict[str, list[Merge]] = defaultdict(list)
     for sheet, row, columns, attributes in _ods_cells(pieces):
         if (span := _ODS_SPAN.search(attributes)) and int(span[1]) > 1:
             merges[sheet] += [((row, each), (row + int(span[1]) - 1, each)) for each in columns]
