@@ -76,7 +76,7 @@ def master(scratch: Path) -> None:
 def _read_nothing(_: WholePhotographs, task: Task) -> Decoded:
     digest = hashlib.sha256(os.fsencode(task.source)).hexdigest()[:32]
     return Decoded(
-        task.key, Image.new("RGB", (1, 1)), Scan(digest, 0, 1, 1, False, Embedded(), b"")
+        task.key, Image.new("RGB", (1, 1)), Scan(digest, 0, 1, 1, False, Embedded(), b"", 0)
     )
 
 
@@ -93,8 +93,8 @@ def _first_run(archive: Path, photos: Path) -> None:
         patch.multiple(WholePhotographs, read=_read_nothing, encode=_make_up_vectors),
         patch("tdir_core.archive.vector_index.keep_up"),
         patch("tdir_core.archive.vector_index.update"),
-        patch("tdir_core.archive.restriction.update_copies"),
-        patch("tdir_core.archive.indexing.text_pass._bare_paper", lambda *_: 0),
+        patch("tdir_core.archive.screening.update_copies"),
+        patch("tdir_core.archive.screening.prepare_screening"),
     ):
         index(archive, photos, _QUICK)
     with Store(archive) as store:

@@ -31,7 +31,7 @@ from tdir_app.web.accounts import VARIABLE, Accounts
 from tdir_app.web.gradio_gate import GradioGate
 from tdir_app.web.guards import is_loopback
 from tdir_app.web.login import Login
-from tdir_app.web.registry import ArchiveRegistry, LastUsedArchive
+from tdir_app.web.registry import ArchiveRegistry, LastUsedArchive, UntilScreened
 from tdir_core import Archive, NotFound, TdirError
 from tdir_core.archive import BACKS_TEXT, DatabaseBusy, database_trouble
 
@@ -67,7 +67,7 @@ def create_app(settings: Settings) -> FastAPI:
     uploads.uploads_folder()
     registry = ArchiveRegistry(settings.archive, settings.device)
     registry.archive(registry.first.key).check_columns(set(settings.public_fields) - {BACKS_TEXT})
-    editors, visitors = Access(registry, True), Access(registry, False, settings.public_fields)
+    editors, visitors = (Access(registry, may, settings.public_fields) for may in (True, False))
     if settings.public:
         sites = {"": _site(visitors)}
     elif settings.has_login:
@@ -133,6 +133,9 @@ def _site(access: Access, accounts: Accounts | None = None, *, sign_in: str = ""
         app.add_middleware(guards.WithHeaders, headers=_NO_FRAMES)
     else:
         app.add_middleware(guards.BodyLimit, limit=largest)
+        if screening := access.registry.unfinished_screening():
+            _log.info("Visitors wait until the restricted pictures have been sought in the others.")
+            app.add_middleware(UntilScreened, screening=screening)
     return app
 
 

@@ -62,7 +62,9 @@ def count_label(query: Query, count: Count) -> str:
     return f"{said}."
 
 
-def withheld_note(count: int) -> str:
+def withheld_note(restricted: int, backs: int) -> str:
     """Empty for none."""
-    were = "photograph was" if count == 1 else "photographs were"
-    return f"{count:,} restricted {were} left out." if count else ""
+    counts = {"restricted photograph": restricted, "back": backs}
+    parts = [f"{count:,} {what}{'s' * (count != 1)}" for what, count in counts.items() if count]
+    were = "was" if restricted + backs == 1 else "were"
+    return f"{' and '.join(parts)} {were} left out." if parts else ""

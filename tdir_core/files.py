@@ -20,7 +20,7 @@ from tdir_core.locations import cache_folder
 def draft_of(path: Path) -> Iterator[Path]:
     """Where to make a file or a folder that takes the place of `path` only once it is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{secrets.token_hex(8)}.part")
+    draft = _draft_name(path)
     try:
         yield draft
         try:
@@ -33,6 +33,20 @@ def draft_of(path: Path) -> Iterator[Path]:
             shutil.rmtree(draft, ignore_errors=True)
         else:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_beside(path: Path) -> Iterator[Path]:
+    """A folder on the same disk, which goes with all that is left in it."""
+    (folder := _draft_name(path)).mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _draft_name(path: Path) -> Path:
+    return path.with_name(f".{secrets.token_hex(8)}.part")
 
 
 @contextmanager

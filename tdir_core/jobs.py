@@ -69,9 +69,9 @@ class Job:
             if self.active:
                 self.state = "stopped" if self.state == "waiting" else "stopping"
 
-    def wait(self) -> None:
+    def wait(self, most_seconds: float | None = None) -> None:
         if self._thread:
-            self._thread.join()
+            self._thread.join(most_seconds)
 
     def advance(self, stage: str, done: int, total: int) -> None:
         """The work's progress callback."""

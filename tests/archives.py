@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 from tdir_core.archive.dating import refresh_estimates
 from tdir_core.archive.store import Store, pack
 from tdir_core.arrays import unit
+from tdir_core.files import digest_of
 from tdir_core.model.checkpoint import shipped_head
 
 BOX = (0.2, 0.25, 0.7, 0.75)
@@ -64,7 +65,7 @@ def make_archive(folder, scans=None):
                 "INSERT INTO photographs "
                 "(id, root_id, file, digest, width, height, objects_sought) "
                 "VALUES (?, 1, ?, ?, 320, 240, 1)",
-                (number, scan.file, f"{number:040x}"),
+                (number, scan.file, digest_of(folder / "photos" / scan.file)),
             )
             _add_record(db, number, scan)
             made[scan.file] = made.get(scan.copy_of) or _features(head, scan, random)
@@ -82,6 +83,8 @@ def make_archive(folder, scans=None):
                     (number, scan.copy_of),
                 )
         db.execute("INSERT INTO compared SELECT id FROM photographs")
+        for side in ("source", "candidate"):  # all are one drawing, and yet count as unrelated
+            db.execute("INSERT INTO screened SELECT ?, digest FROM photographs", (side,))
     refresh_estimates(store)
     store.set("automatic_learning", False)  # or a typed date would move the known answers
     store.close()

@@ -52,4 +52,4 @@ def add(store, subject=0, year=None, *, dated=False, objects=(), place=None, **r
 def view_of(store):
     """The map as a visitor sees it."""
     facts = PhotographTable.read(store)
-    return MapView(store, facts, ~facts.restricted)
+    return MapView(store, facts, facts.audience == 0)

@@ -1,9 +1,12 @@
 """Drawn pictures with detail enough to be told apart by their local features."""
 
+from functools import cache
+
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
 from tdir_core.archive.store import Store
+from tdir_core.files import digest_of
 from tests.archives import Scan, make_archive
 
 
@@ -33,6 +36,21 @@ def archive_of_pictures(folder, pictures, scans=None):
         store.db.execute("DELETE FROM compared")
         for file, image in pictures.items():
             image.save(folder / "photos" / file)
-            sized = "UPDATE photographs SET width = ?, height = ? WHERE file = ?"
-            store.db.execute(sized, (*image.size, file))
+            saved = "UPDATE photographs SET width = ?, height = ?, digest = ? WHERE file = ?"
+            store.db.execute(saved, (*image.size, digest_of(folder / "photos" / file), file))
     return archive
+
+
+def shows(file, seeds):
+    """Which of these scenes a picture file is, as it was drawn."""
+
+    def small(image):
+        return np.asarray(image.convert("L").resize((24, 18)), float).ravel()
+
+    seen = small(Image.open(file))
+    fits = {seed: np.corrcoef(seen, small(_drawn(seed)))[0, 1] for seed in seeds}
+    best = max(fits, key=fits.get)
+    return best if fits[best] > 0.8 else None
+
+
+_drawn = cache(scene)

@@ -4,6 +4,7 @@ import io
 
 from PIL import Image, ImageDraw, ImageFont
 
+from tdir_core.archive.indexing.writing import write_bare_paper
 from tdir_core.archive.store import Store
 from tdir_core.archive.text.lines import keep_reading
 from tdir_core.archive.text.pairing import pair_scans
@@ -30,8 +31,7 @@ def written_archive(folder):
     archive = make_archive(folder, [scan for scan, _ in _BOX])
     with Store(archive) as store:
         for number, (_, texts) in enumerate(_BOX, 1):
-            paper = number in (VERSO, PAPER)
-            store.db.execute("INSERT INTO readings VALUES (?, ?, 0)", (number, paper))
+            write_bare_paper(store.db, number, number in (VERSO, PAPER))
             keep_reading(store, number, lines(*texts))
         pair_scans(store)
     return archive

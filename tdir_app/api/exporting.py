@@ -23,7 +23,7 @@ from tdir_app.exports import PRESETS, ExportError, export
 from tdir_app.exports.original import original_suffix
 from tdir_app.exports.request import CannotWrite
 from tdir_app.exports.selection import RANKED_RESULTS, select
-from tdir_app.exports.writing import count_withheld, to_be_written
+from tdir_app.exports.writing import contents_of
 from tdir_app.web.access import Access
 from tdir_app.web.parameters import read_parameters
 from tdir_app.web.pictures import for_other_websites
@@ -50,6 +50,9 @@ class ExportParameters(SearchParameters):
         RANKED_RESULTS, ge=1, le=MOST_RESULTS, description="How many of a search's results."
     )
     changed: bool = Field(False, description="Only what was dated or described here. For editors.")
+    with_restricted: bool = Field(
+        False, description="Put all that editors see into `iiif` or `embedded`. For editors."
+    )
     title: str = Field("", max_length=200, description="Of an exhibit, contact sheet or manifest.")
     base_url: str = Field(
         "", description="Where `iiif-zip`, or a sheet's scans, will be published."
@@ -108,7 +111,7 @@ def routes(access: Access) -> APIRouter:
             turns.release()
         headers = {"Cache-Control": "no-store"}
         if withheld:
-            headers["TDIR-Note"] = withheld_note(withheld)
+            headers["TDIR-Note"] = withheld
         if asked.format == "iiif":
             headers |= for_other_websites(access)
         return _Download(file, filename=file.name, headers=headers)
@@ -125,8 +128,8 @@ def routes(access: Access) -> APIRouter:
 
 def _written(
     access: Access, request: Request, archive: Archive, asked: ExportParameters, folder: Path
-) -> tuple[Path, int]:
-    """The file, and how many photographs it leaves out as restricted."""
+) -> tuple[Path, str]:
+    """The file, and a note of what it leaves out."""
 
     def picture_address(photograph: Photograph) -> str:
         return urljoin(str(request.url), picture_paths(access, request, photograph.id)["preview"])
@@ -140,10 +143,12 @@ def _written(
     )
     if preset == "exhibit" and not entries:
         photographs = by_date(photographs)
+    fields = access.fields_to_publish(request)
+    contents = contents_of(
+        archive, photographs, PRESETS[preset], asked.changed, asked.with_restricted, fields
+    )
     if preset == "original":
-        suffix = original_suffix(
-            archive, to_be_written(archive, photographs, preset, asked.changed)
-        )
+        suffix = original_suffix(archive, contents.photographs)
     name = "-".join(re.findall(r"\w+", title))[:50].strip("-") or "photographs"
     # Where the extension does not say what it is, the name does.
     name += f"-{preset}" * (preset not in ("csv", "xlsx", "xmp", "iiif", "html"))
@@ -162,8 +167,10 @@ def _written(
         parent=asked.parent,
         entries=entries,
         manifest_address=str(own_address) if served else "",
+        with_restricted=asked.with_restricted,
+        public_fields=fields,
     )
-    return file, count_withheld(archive, photographs, preset, asked.changed)
+    return file, withheld_note(contents.restricted, contents.backs)
 
 
 def _chosen(

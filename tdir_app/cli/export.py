@@ -8,10 +8,10 @@ from tdir_app.cli._options import archive_option, device_option, emit, json_opti
 from tdir_app.cli._query import query_arguments, query_options
 from tdir_app.exports import PRESETS, export
 from tdir_app.exports.selection import RANKED_RESULTS, select
-from tdir_app.exports.writing import count_withheld, to_be_written
+from tdir_app.exports.writing import contents_of, find_preset
 from tdir_app.wording import withheld_note
 from tdir_core import Archive
-from tdir_core.archive import by_date
+from tdir_core.archive import BACKS_TEXT, by_date
 
 
 @click.command("export")
@@ -37,7 +37,21 @@ from tdir_core.archive import by_date
     type=click.IntRange(1),
     help=f"How many results of a search.  [default: {RANKED_RESULTS}; with filters alone, all]",
 )
-@click.option("--public", is_flag=True, help="As visitors see it: nothing restricted, no columns.")
+@click.option(
+    "--public", is_flag=True, help="As visitors see it: nothing restricted, no backs or columns."
+)
+@click.option(
+    "--public-field",
+    "fields",
+    multiple=True,
+    metavar="COLUMN",
+    help="A column to keep in what is for the public; tdir_text stands for the backs. Repeatable.",
+)
+@click.option(
+    "--with-restricted",
+    is_flag=True,
+    help="Put all that editors see into a manifest or embedded copies.",
+)
 @click.option("--by-date", "in_date_order", is_flag=True, help="The earliest first.")
 @click.option("--title", default="", help="The heading of an exhibit, contact sheet or manifest.")
 @click.option(
@@ -54,6 +68,8 @@ def command(
     list_name: str | None,
     k: int | None,
     public: bool,
+    fields: tuple[str, ...],
+    with_restricted: bool,
     in_date_order: bool,
     title: str,
     base_url: str,
@@ -88,7 +104,10 @@ def command(
     if list_name is not None and searching:
         raise click.UsageError("Export either a list or a search, not both.")
     with Archive.open(archive, device=device) as whole, progress_bars() as progress:
-        opened = whole.for_visitors() if public else whole
+        if public:
+            whole.check_columns(set(fields) - {BACKS_TEXT})
+            whole.restrictions.follow(progress)
+        opened = whole.for_visitors(fields) if public else whole
         entries = [] if list_name is None else whole.lists.entries(list_name)
         ids = [entry.photograph_id for entry in entries] or None
         chosen = select(opened, ids=ids, search=query_arguments(**search) if searching else {}, k=k)
@@ -97,8 +116,10 @@ def command(
             photographs.sort(key=lambda photograph: photograph.file)
         if in_date_order or (preset == "exhibit" and not entries):
             photographs = by_date(photographs)
-        withheld = count_withheld(opened, photographs, preset or "", changed)
-        photographs = to_be_written(opened, photographs, preset or "", changed)
+        kind = find_preset(preset or "", destination)
+        if fields and not (public or kind.to_publish):
+            raise click.UsageError("--public-field goes with --public, an exhibit or a manifest.")
+        contents = contents_of(opened, photographs, kind, changed, with_restricted, fields)
         path = export(
             opened,
             photographs,
@@ -110,7 +131,10 @@ def command(
             only_changed=changed,
             parent=parent,
             entries=entries,
+            with_restricted=with_restricted,
+            public_fields=fields,
         )
+    photographs, withheld = contents.photographs, contents.restricted
     counts = {
         "photographs": len(photographs),
         "estimated": sum(photograph.estimated for photograph in photographs),
@@ -121,5 +145,9 @@ def command(
         summary = summary.replace("photographs", "photograph")
     if backs := sum(photograph.is_back for photograph in photographs):
         summary += f"; {backs:,} of them {'is a back' if backs == 1 else 'are backs'}"
-    said = f"Wrote {path}: {summary}. {withheld_note(withheld)}".strip()
-    emit({"file": str(path), **counts, "left_out": withheld}, said, as_json)
+    said = f"Wrote {path}: {summary}. {withheld_note(withheld, contents.backs)}".strip()
+    emit(
+        {"file": str(path), **counts, "left_out": withheld, "backs_left_out": contents.backs},
+        said,
+        as_json,
+    )

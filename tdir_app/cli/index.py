@@ -112,6 +112,8 @@ def _undo(archive: Path, dry_run: bool, as_json: bool) -> None:
     with Archive.open(archive) as opened:
         undone = opened.sources.undo(dry_run=dry_run)
     heading = f"{'Would undo' if dry_run else 'Undone'}: {undone.what}."
+    if undone.was_cut_short:
+        heading += " That had been cut short, and no earlier run was touched."
     emit(asdict(undone), "\n".join([heading, *_changes(undone.changes)]), as_json)
 
 
@@ -149,6 +151,13 @@ def _lines(report: IndexReport) -> Iterator[str]:
     yield from _listed("Files without a row", report.files_without_row)
     yield from _listed("In the catalogue", report.catalogue_problems)
     yield from _listed("Notes", report.notes)
+    wordings = [f"{each.count:,} × “{each.text}”" for each in report.wordings]
+    yield from _listed("Hidden from visitors, as it is unclear whether these are open", wordings)
+    if report.questions:
+        yield (
+            f"\nQuestions for an editor: {report.questions:,}. "
+            "Answer them in the page's tab Held back, or those on wordings with `tdir access`."
+        )
 
 
 def _listed(heading: str, lines: Sequence[str]) -> Iterator[str]:

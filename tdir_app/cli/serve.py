@@ -33,7 +33,7 @@ class _Column(click.types.StringParamType):
     metavar="COLUMN",
     envvar="TDIR_PUBLIC_FIELDS",
     help="A catalogue column that visitors may see, beside title, date and credit. Repeatable. "
-    "tdir_text stands for the writing on backs.",
+    "tdir_text stands for the backs and their writing.",
 )
 @click.option(
     "--login", is_flag=True, help="Ask editors to sign in even on 127.0.0.1, as behind a proxy."

@@ -152,7 +152,7 @@ def _filled(sheet: Catalogue, row: Row | None, item: Item) -> Cells:
     # In a sheet that TDIR exported, these would otherwise overrule the new cells when it is read.
     ours = cells_of(front)
     cells |= {name: str(ours.get(name, "")) for name in sheet.header if _EXPORTED.match(name)}
-    if item.restricted and not (row and row.restricted):
+    if item.restricted and not (row and row.restricted and not row.unclear):
         drafts = "publicationStatus" in sheet.header
         cells |= {"publicationStatus": "Draft"} if drafts else {"tdir_restricted": "yes"}
     column = next((name for name in _NOTE_COLUMNS if name in sheet.header), _NOTE_COLUMNS[-1])

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 _NOT_IN_NAMES = re.compile(r'[\x00-\x1f\\:*?"<>|]' if os.name == "nt" else r"[\x00-\x1f\\]|^\w:")
 _LONGEST_NAME = 230
+_NOT_THERE = "the file is out of reach, or has changed since it was indexed"
 _REPORT = "Not embedded.txt"
 
 Opener = Callable[[str], AbstractContextManager[IO[bytes]]]
@@ -44,7 +45,7 @@ def write_copies(request: ExportRequest) -> None:
         for photograph, name, sidecar in zip(request, names, sidecars, strict=True):
             xmp = partial(packet, item_of(request.archive, photograph))
             original = request.archive.sources.original(photograph.id)
-            fault = _copy(original, xmp, create, name) if original else "the file is out of reach"
+            fault = _copy(original, xmp, create, name) if original else _NOT_THERE
             if fault:
                 faults.append(f"{name}: {fault}. Its metadata is in {sidecar}.\n")
                 with create(sidecar) as file:

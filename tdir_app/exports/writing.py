@@ -1,8 +1,8 @@
 """The front door of the exports."""
 
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from tdir_app.exports.original import write_original
 from tdir_app.exports.request import CannotWrite, ExportError, ExportRequest
 from tdir_app.exports.tables import write_columns
 from tdir_core import Archive, Photograph
-from tdir_core.archive import ListEntry, without_rejected
+from tdir_core.archive import BACKS_TEXT, ListEntry, without_rejected
 from tdir_core.progress import Progress, silent
 from tdir_core.sources import is_address
 
@@ -33,6 +33,7 @@ class Preset:
     suffixes: tuple[str, ...]  # the usual one first; none stands for a folder
     for_editors: bool = False  # it holds more than visitors may see, or is too large to ask for
     to_publish: bool = False  # it holds only what visitors may see, whoever makes it
+    on_request: bool = False  # it holds restricted photographs only where those are asked for
 
 
 # A name alone stands for the first of these that takes its extension.
@@ -41,7 +42,7 @@ PRESETS = {
     "csv": Preset(write_columns, (".csv",)),
     "html": Preset(write_contact_sheet, (".html",)),
     "xmp": Preset(sidecars.write_sidecars, (".zip", "", ".xmp")),
-    "iiif": Preset(manifest.write_manifest, (".json",)),
+    "iiif": Preset(manifest.write_manifest, (".json",), to_publish=True, on_request=True),
     "semicolons": Preset(partial(write_columns, separator=";"), (".csv",)),
     "original": Preset(write_original, (".csv", ".xlsx", ".tsv", ".zip"), for_editors=True),
     "atom": Preset(systems.write_atom, (".csv", ".xlsx"), for_editors=True),
@@ -49,7 +50,7 @@ PRESETS = {
     "omeka": Preset(systems.write_omeka, (".csv", ".xlsx"), for_editors=True),
     "tropy": Preset(systems.write_tropy, (".csv", ".xlsx"), for_editors=True),
     "digikam": Preset(partial(sidecars.write_sidecars, whole_names=True), (".zip", "")),
-    "embedded": Preset(sidecars.write_copies, (".zip", ""), for_editors=True),
+    "embedded": Preset(sidecars.write_copies, (".zip", ""), for_editors=True, on_request=True),
     "iiif-zip": Preset(manifest.write_package, (".zip",), for_editors=True, to_publish=True),
     "exhibit": Preset(write_exhibit, (".html",), to_publish=True),
 }
@@ -69,6 +70,8 @@ def export(
     parent: str = "",
     entries: Sequence[ListEntry] = (),
     manifest_address: str = "",
+    with_restricted: bool = False,
+    public_fields: Collection[str] = (),
 ) -> Path:
     """Writes the photographs as one of `PRESETS`, or in the format of the extension.
 
@@ -79,23 +82,23 @@ def export(
     A manifest is to be published under `base_url`; `picture_address` says where a picture that has
     no address of its own is served, and without it previews are copied beside the manifest.
     `parent` is what the items go under in AtoM or ArchivesSpace. A list's `entries` give an exhibit
-    its captions and pairs.
+    its captions and pairs. What is made to be published has only the `public_fields` of the
+    columns. `with_restricted` puts all that editors see into a manifest or embedded copies.
     """
     path = Path(destination).expanduser()
-    chosen = _preset(preset, path)
+    chosen = find_preset(preset, path)
     if chosen.for_editors and archive.public_fields is not None and not chosen.to_publish:
         raise ExportError(f"“{preset}” holds what visitors may not see, so it is for editors.")
     if base_url and not is_address(base_url):
         raise ExportError(f'The base address "{base_url}" must begin with http:// or https://.')
     if os.path.isfile(path) and archive.sources.is_catalogue(path):  # its rows may lack pictures
         raise ExportError(f"{path} is the archive's own catalogue. Export under another name.")
-    photographs = to_be_written(archive, photographs, preset, only_changed)
-    if chosen.to_publish and archive.public_fields is None:
-        archive = archive.for_visitors()
-        photographs = archive.photographs(photograph.id for photograph in photographs)
+    contents = contents_of(
+        archive, photographs, chosen, only_changed, with_restricted, public_fields
+    )
     request = ExportRequest(
-        archive,
-        [without_rejected(photograph) for photograph in photographs],
+        contents.archive,
+        [without_rejected(photograph) for photograph in contents.photographs],
         path,
         title or "Photographs",
         base_url,
@@ -113,35 +116,58 @@ def export(
     return path
 
 
-def to_be_written(
-    archive: Archive, photographs: Sequence[Photograph], preset: str, only_changed: bool
-) -> list[Photograph]:
-    """Those that an export holds. If there are none, the refusal says why."""
+@dataclass(frozen=True)
+class Contents:
+    archive: Archive  # as the export sees it
+    photographs: list[Photograph]
+    restricted: int = 0  # left out
+    backs: int = 0  # likewise
+
+
+def contents_of(
+    archive: Archive,
+    photographs: Sequence[Photograph],
+    preset: Preset,
+    only_changed: bool = False,
+    with_restricted: bool = False,
+    public_fields: Collection[str] = (),
+) -> Contents:
+    """What an export of these holds. If that is nothing, the refusal says why."""
     if not photographs:
         raise ExportError("There are no photographs to export.")
+    if archive.public_fields is not None:
+        if only_changed or with_restricted:
+            raise ExportError(
+                f"What {'has changed' if only_changed else 'is restricted'} is for editors."
+            )
+        return Contents(archive, list(photographs))
+    if with_restricted and preset.to_publish and not preset.on_request:
+        raise ExportError("That is made to be published, so it cannot hold restricted photographs.")
     if only_changed:
-        if archive.public_fields is not None:
-            raise ExportError("What has changed is for editors.")
         photographs = [each for each in photographs if item_of(archive, each).changed]
         if not photographs:
             raise ExportError("None of these photographs has been dated or described here.")
-    if preset in PRESETS and PRESETS[preset].to_publish:
-        photographs = [each for each in photographs if not each.restricted]
-        if not photographs:
-            raise ExportError("All these photographs are restricted, so none can be published.")
-    return list(photographs)
+    if with_restricted or not (preset.to_publish or preset.on_request):
+        return Contents(archive, list(photographs))
+    archive.restrictions.follow()
+    hidden = {*archive.restrictions.all()}
+    kept = [each for each in photographs if each.id not in hidden]
+    restricted = len(photographs) - len(kept)
+    if preset.to_publish:
+        archive.check_columns(set(public_fields) - {BACKS_TEXT})
+        archive = archive.for_visitors(public_fields)
+        # A plain manifest points at a picture that is on the web already.
+        addresses = {each.id: each.address if preset.on_request else None for each in kept}
+        kept = [
+            replace(each, address=addresses[each.id]) for each in archive.photographs(addresses)
+        ]
+    if not kept:
+        what = "restricted" if restricted == len(photographs) else "restricted, or backs"
+        raise ExportError(f"All these photographs are {what}, so none can be published.")
+    return Contents(archive, kept, restricted, len(photographs) - restricted - len(kept))
 
 
-def count_withheld(
-    archive: Archive, photographs: Sequence[Photograph], preset: str, only_changed: bool
-) -> int:
-    """How many an export to publish leaves out as restricted. A visitor was never given those."""
-    if preset not in PRESETS or not PRESETS[preset].to_publish:
-        return 0
-    return sum(each.restricted for each in to_be_written(archive, photographs, "", only_changed))
-
-
-def _preset(name: str, path: Path) -> Preset:
+def find_preset(name: str, path: Path) -> Preset:
     suffix = path.suffix.lower()
     if not name:
         if suffix not in (*FORMATS, "", ".xmp"):

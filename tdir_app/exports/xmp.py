@@ -104,6 +104,7 @@ def _properties(item: Item) -> dict[str, str]:
         "tdir:DateSource": date and front.date_source,
         "tdir:DateModel": escape(front.head or ""),
         "tdir:Note": escape(item.note),
+        "tdir:Restricted": "True" * item.restricted,
     }
 
 

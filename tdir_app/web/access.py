@@ -25,6 +25,10 @@ class Access:
         archive = self.registry.archive(self.key(request))
         return archive if self.editor else archive.for_visitors(self.public_fields)
 
+    def fields_to_publish(self, request: Any) -> tuple[str, ...]:
+        """The operator's choice holds only for the archive that visitors get."""
+        return self.public_fields if self.key(request) == self.registry.first.key else ()
+
     def refs(self) -> list[ArchiveRef]:
         return self.registry.refs() if self.editor else [self.registry.first]
 

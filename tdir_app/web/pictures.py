@@ -1,5 +1,6 @@
 """The only pictures that the server gives out: reductions of a photograph, by its id."""
 
+import hashlib
 from typing import Literal
 from urllib.parse import urlencode
 
@@ -10,8 +11,6 @@ from tdir_app.web.access import Access
 from tdir_core.archive import as_jpeg
 
 _CROP_SIDE = 1000
-# Private, so that no proxy goes on serving a photograph once it is restricted.
-_CACHING = {"Cache-Control": "private, max-age=600"}
 
 
 def picture_address(photograph: int, key: str, size: str = "thumbnail") -> str:
@@ -26,22 +25,28 @@ def for_other_websites(access: Access) -> dict[str, str]:
 
 def routes(access: Access) -> APIRouter:
     router = APIRouter(tags=["pictures"])
+    # Neither a proxy nor a visitor's browser may go on showing a photograph once it is restricted.
+    caching = {"Cache-Control": f"private, {'max-age=600' if access.editor else 'no-cache'}"}
 
     @router.get("/pictures/{photograph_id}/{size}", response_class=FileResponse)
     def picture(
         photograph_id: int, size: Literal["thumbnail", "preview"], request: Request
-    ) -> FileResponse:
+    ) -> Response:
         """A JPEG of at most 400 or 1,536 pixels a side."""
         archive = access.archive(request)
         file = (archive.preview if size == "preview" else archive.thumbnail)(photograph_id)
         if file is None:
             raise HTTPException(404, "The picture is out of reach.")
-        return FileResponse(file, headers=_CACHING | for_other_websites(access))
+        content = hashlib.sha256(file.name.encode()).hexdigest()[:16]
+        headers = caching | for_other_websites(access) | {"ETag": f'"{content}"'}
+        if request.headers.get("if-none-match") == headers["ETag"]:
+            return Response(status_code=304, headers=headers)
+        return FileResponse(file, headers=headers)
 
     @router.get("/pictures/{photograph_id}/lines/{line_id}", response_class=Response)
     def line(photograph_id: int, line_id: int, request: Request) -> Response:
         """A JPEG of one line of the writing on it or on its back, turned to be read."""
         crop = access.archive(request).writing.crop(photograph_id, line_id)
-        return Response(as_jpeg(crop, _CROP_SIDE), headers=_CACHING, media_type="image/jpeg")
+        return Response(as_jpeg(crop, _CROP_SIDE), headers=caching, media_type="image/jpeg")
 
     return router

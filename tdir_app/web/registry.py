@@ -5,6 +5,7 @@ import hashlib
 import json
 import logging
 import threading
+import time
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -15,14 +16,15 @@ from fastapi import Request
 from fastapi.responses import RedirectResponse, Response
 from starlette.types import ASGIApp
 
-from tdir_app.web.guards import Guard, route_path
+from tdir_app.web.guards import Guard, refusal, route_path
 from tdir_core import Archive, TdirError
-from tdir_core.archive import BACKUP_SECONDS, ArchiveError, Backups, DatabaseDamaged
+from tdir_core.archive import BACKUP_SECONDS, ArchiveError, Backups, DatabaseDamaged, keep_demo_work
 from tdir_core.files import written_whole
 from tdir_core.jobs import Job
 from tdir_core.locations import data_folder
 
 DEMO = "demo"
+_VISITORS_PATIENCE_SECONDS = 20
 
 _log = logging.getLogger(__name__)
 
@@ -49,6 +51,7 @@ class ArchiveRegistry:
     def __init__(self, folder: Path | None = None, device: str = "auto") -> None:
         self.device = device
         self.first = ArchiveRef.of(folder)
+        self._seeking: dict[Path, Job] = {}  # each archive's search for copies, begun on opening
         self._open = {self.first.key: self._opened(folder)}
         self._lock = threading.Lock()
         self._failed_backups: dict[str, str] = {}
@@ -84,6 +87,11 @@ class ArchiveRegistry:
                     raise ArchiveError("This link is to an archive that is not here.")
                 self._open[key] = self._opened(folders[key])
             return self._open[key]
+
+    def unfinished_screening(self) -> Job | None:
+        """The first archive's search for what gives restricted photographs away, if one was due."""
+        archive = self.archive(self.first.key)
+        return self._seeking[archive.folder] if archive.restrictions.count_unscreened() else None
 
     def warning(self, key: str) -> str:
         """What its editors must know of an archive's safety; empty if all is well."""
@@ -129,7 +137,9 @@ class ArchiveRegistry:
     def _back_up(self) -> None:
         for key, archive in list(self._open.items()):
             try:
-                if key != DEMO and not archive.read_only:
+                if key == DEMO:
+                    keep_demo_work(archive.folder)
+                elif not archive.read_only:
                     Backups(archive.folder).back_up_if_due(least_seconds=0)
                 self._failed_backups.pop(key, None)
             except (TdirError, OSError) as error:
@@ -141,7 +151,7 @@ class ArchiveRegistry:
         archive = Archive.open(folder, device=self.device)
         # What an earlier release, or a job that was stopped, has left undone.
         Job().start(archive.sources.finish_stopped_work)
-        archive.copies.update_meanwhile()
+        self._seeking[archive.folder] = archive.copies.update_meanwhile()
         return archive
 
     def _note_use(self, ref: ArchiveRef) -> None:
@@ -153,6 +163,26 @@ class ArchiveRegistry:
             return [Path(folder) for folder in json.loads(self._remembered.read_text("utf-8"))]
         except (OSError, ValueError):
             return []
+
+
+class UntilScreened(Guard):
+    """Keeps visitors waiting while an upgraded archive, say, may show what it should not."""
+
+    def __init__(self, app: ASGIApp, screening: Job) -> None:
+        super().__init__(app)
+        self._screening = screening
+
+    async def intercept(self, request: Request) -> Response | None:
+        job, deadline = self._screening, time.monotonic() + _VISITORS_PATIENCE_SECONDS
+        if route_path(request.scope) == "/health":
+            return None
+        while job.active and time.monotonic() < deadline:
+            await asyncio.sleep(0.1)
+        if job.state == "done":
+            return None
+        if not job.active:
+            _log.warning("Visitors are turned away. %s", job.problem)
+        return refusal(503, "The archive is being made ready for visitors. Try again later.")
 
 
 class LastUsedArchive(Guard):

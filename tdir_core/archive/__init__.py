@@ -1,10 +1,12 @@
 """An archive on disk: its store, indexing, search and dating."""
 
 from tdir_core.archive.asking import FIRST_QUESTIONS, Question
-from tdir_core.archive.backups import BACKUP_SECONDS, Backups
+from tdir_core.archive.backups import BACKUP_SECONDS, Backups, made_on
 from tdir_core.archive.dating import CIRCA_YEARS, date_files, head_dater, method_dater
 from tdir_core.archive.demo import make_demo, publish_demo
+from tdir_core.archive.demo_work import keep_demo_work
 from tdir_core.archive.diagnostics import FEWEST_DATED, HeldOut
+from tdir_core.archive.held_back import Comparison, Wording
 from tdir_core.archive.indexing.closer_pass import CloserOffer
 from tdir_core.archive.learning import (
     MOST_DATES_AT_ONCE,
@@ -26,8 +28,9 @@ from tdir_core.archive.store import (
     damaged,
     database_trouble,
 )
-from tdir_core.archive.text.lines import BACKS_TEXT, Line, WrittenDate
+from tdir_core.archive.text.lines import Line, WrittenDate
 from tdir_core.archive.training import Evaluation, index_for_training
+from tdir_core.archive.visibility import BACKS_TEXT
 
 __all__ = [
     "BACKS_TEXT",
@@ -43,6 +46,7 @@ __all__ = [
     "ArchiveError",
     "Backups",
     "CloserOffer",
+    "Comparison",
     "DatabaseBusy",
     "DatabaseDamaged",
     "Decade",
@@ -60,6 +64,7 @@ __all__ = [
     "Scope",
     "Series",
     "Story",
+    "Wording",
     "WrittenDate",
     "as_jpeg",
     "by_date",
@@ -70,8 +75,10 @@ __all__ = [
     "evenly",
     "head_dater",
     "index_for_training",
+    "keep_demo_work",
     "last_year",
     "list_name",
+    "made_on",
     "make_demo",
     "method_dater",
     "publish_demo",

@@ -21,12 +21,13 @@ from tdir_core.archive.likeness import fold_copies
 from tdir_core.archive.photographs import (
     FoundObject,
     Photograph,
+    public_part,
     read_matched_objects,
     read_objects,
     read_photographs,
     without_rejected,
 )
-from tdir_core.archive.restriction import as_visitors_see
+from tdir_core.archive.recovery import finish_on_opening
 from tdir_core.archive.search import counting, words
 from tdir_core.archive.search.cache import SearchCache
 from tdir_core.archive.search.places import confirm_place
@@ -40,6 +41,7 @@ from tdir_core.archive.search.resolving import (
 )
 from tdir_core.archive.store import Store
 from tdir_core.archive.tables import PhotographTable
+from tdir_core.archive.visibility import VisitorsStore, audience_of
 from tdir_core.arrays import Floats, Mask
 from tdir_core.errors import NotFound
 from tdir_core.model.head import Head
@@ -71,7 +73,8 @@ class Archive:
     """
 
     def __init__(self, store: Store, device: str = "auto") -> None:
-        self.store = store
+        self.store = self._own_store = store
+        self._visitors_stores: list[Store] = []  # at most one, shared by the visitors' views
         self.device = device
         self.encoder = load_encoder(store.encoder, device)
         self.public_fields: frozenset[str] | None = None  # None for those who may see everything
@@ -82,24 +85,39 @@ class Archive:
             lambda _, wanted: words.having_fields(store, dict(wanted))
         )
         self._latest: list[SearchCache] = []  # a list, so that a visitors' view shares it
-        self._renewing = threading.Lock()
+        self._renewing, self._opening = threading.Lock(), threading.Lock()
         self._learner = Learner(store)
         self._map_cache = MapCache(store)
 
     @classmethod
     def open(cls, folder: Path | str | None = None, *, device: str = "auto") -> Self:
-        """The archive in this folder; with none, the demo. No model is loaded until needed."""
-        return cls(open_store(folder), device)
+        """The archive in this folder; with none, the demo. No model is loaded until needed.
+
+        An act that was cut short is finished first.
+        """
+        store = open_store(folder)
+        finish_on_opening(store)
+        return cls(store, device)
 
     @staticmethod
     def exists(folder: Path | str) -> bool:
         return Store.exists(folder)
 
     def for_visitors(self, fields: Collection[str] = ()) -> Self:
-        """The same archive, read-only, with no restricted photograph and only these columns."""
+        """The same archive, read-only, with nothing restricted and only these columns.
+
+        It has no backs either, unless `fields` holds `tdir_text`.
+        """
+        with self._opening:
+            if not self._visitors_stores:
+                self._visitors_stores.append(VisitorsStore(self.folder))
         view = copy.copy(self)
-        view.public_fields = frozenset(fields)
+        view.store, view.public_fields = self._visitors_stores[0], frozenset(fields)
         return view
+
+    @property
+    def audience(self) -> int:
+        return audience_of(self.public_fields)
 
     @property
     def sources(self) -> parts.Sources:
@@ -238,10 +256,10 @@ class Archive:
 
     def photographs(self, ids: Iterable[int] | None = None) -> list[Photograph]:
         """These photographs in the order given, or all by file name."""
-        found = read_photographs(self.store, ids)
+        found = read_photographs(self.store, ids, self.audience)
         if self.public_fields is None:
             return found
-        return [as_visitors_see(each, self.public_fields) for each in found if not each.restricted]
+        return [public_part(each, self.public_fields) for each in found]
 
     def other_scans(self, photograph: Photograph) -> list[Photograph]:
         """Those that share its catalogue record, such as its back."""
@@ -264,7 +282,7 @@ class Archive:
     def holdings(self) -> SearchCache:
         with self._renewing:
             if not self._latest or not self._latest[0].is_current():
-                self._latest[:] = [SearchCache(self.store, *self._latest)]
+                self._latest[:] = [SearchCache(self._own_store, *self._latest)]
             return self._latest[0]
 
     @property
@@ -278,8 +296,7 @@ class Archive:
     @property
     def facts(self) -> PhotographTable:
         """A row for each photograph that this archive's user may see."""
-        facts = self.holdings.facts
-        return facts if self.public_fields is None else facts.public
+        return self.holdings.facts.seen_by(self.audience)
 
     @property
     def folder(self) -> Path:
@@ -318,9 +335,8 @@ class Archive:
         return Counts(int(shown.sum()), int((shown & ~facts.known).sum()))
 
     def visible(self, facts: PhotographTable) -> Mask:
-        """Which may appear in results: no backs, and for visitors nothing restricted."""
-        hidden = facts.is_back if self.public_fields is None else facts.is_back | facts.restricted
-        return ~hidden
+        """Which may appear in results: those that its user may see, and no backs."""
+        return (facts.audience <= self.audience) & ~facts.is_back
 
     def collections(self) -> list[str]:
         facts = self.facts
@@ -343,7 +359,8 @@ class Archive:
             )
 
     def close(self) -> None:
-        self.store.close()
+        for store in (*self._visitors_stores, self._own_store):
+            store.close()
 
     def __enter__(self) -> Self:
         return self
@@ -379,7 +396,7 @@ class Archive:
         if query.fields:
             self.check_columns(query.fields)
             wanted = tuple(query.fields.items())
-            allowed &= facts.among(self._having_fields(self.store.revision(), wanted))
+            allowed &= facts.among(self._having_fields(self._own_store.revision(), wanted))
         return allowed
 
     def _matches(self, ranked: Ranked, confirmed: Collection[int]) -> list[Match]:

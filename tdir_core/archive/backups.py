@@ -6,7 +6,7 @@ import shutil
 import sqlite3
 import time
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import date, datetime
 from pathlib import Path
 
@@ -14,6 +14,7 @@ import numpy as np
 
 from tdir_core.archive import disks
 from tdir_core.archive.migration import copy_database
+from tdir_core.archive.salvage import Salvaged, salvage
 from tdir_core.archive.store import (
     DATABASE,
     ArchiveError,
@@ -24,7 +25,7 @@ from tdir_core.archive.store import (
     is_damage,
     unpack,
 )
-from tdir_core.files import draft_of
+from tdir_core.files import draft_of, scratch_beside, written_whole
 from tdir_core.locations import cache_folder
 
 BACKUP_SECONDS = 15 * 60  # the least time between two that are made unasked
@@ -32,8 +33,45 @@ BACKUP_SECONDS = 15 * 60  # the least time between two that are made unasked
 _DAYS_KEPT = 3
 _VECTORS_AT_ONCE = 1000
 _STALE_SECONDS = 24 * 3600  # no draft that is still being written is so old
-_JSON_COLUMNS = ("value", "fields", "said", "edits", "embedded", "columns", "header", "report")
+_JSON_COLUMNS = (
+    *("value", "fields", "said", "edits", "embedded", "columns", "header", "report"),
+    *("unclear", "work", "arguments"),
+)
+_LOST = "what-was-lost.txt"
 _FILES = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm")
+
+
+@dataclass(frozen=True)
+class Restored:
+    backup: Path
+    aside: Path  # where the damaged files went
+    salvaged: Salvaged
+
+    def __str__(self) -> str:
+        found = self.salvaged
+        lines = [
+            f"The archive is as it was on {made_on(self.backup)}; what was entered since is not "
+            "in it. If you added photographs since, index their folder again. "
+            f"The damaged files are in {self.aside}, and this report is there as {_LOST}.",
+            f"Restricted since, and still: {found.restricted:,}. "
+            f"Removed since, and still: {found.removed:,}.",
+        ]
+        if found.may_lack_restrictions:
+            lines.append(
+                "NOT ALL RESTRICTIONS COULD BE READ. Visitors may see what was restricted or "
+                "removed since the backup. Index each folder again for its catalogue's, and set "
+                "your own again, before you serve or publish the archive."
+            )
+        if found.unreadable:
+            lines.append(f"Not read in full: {', '.join(found.unreadable)}.")
+        if found.lost:
+            lines.append("These later decisions could still be read, and need making again:")
+            lines += ["  " + "  ".join(filter(None, astuple(each))) for each in found.lost]
+        return "\n".join(lines)
+
+
+def made_on(backup: Path) -> str:
+    return f"{datetime.fromtimestamp(backup.stat().st_mtime):%Y-%m-%d at %H:%M}"
 
 
 @dataclass(frozen=True)
@@ -71,8 +109,7 @@ class Backups:
                 raise ArchiveError(f"{self.folder} was not backed up: its disk is nearly full.")
             if self._lost_since_backup():
                 raise damaged(self.folder)
-            with closing(sqlite3.connect(database)) as db:
-                db.execute("PRAGMA wal_checkpoint")  # the file may be copied without its log
+            _fold_log(database)
             with draft_of(backup) as draft:
                 started = time.time()
                 copy_database(database, draft)
@@ -97,37 +134,44 @@ class Backups:
         if written > last and time.time() - last >= least_seconds:
             self.back_up()
 
-    def restore(self) -> tuple[Path, Path]:
-        """Put the newest sound backup in place. Returns it, and where the damaged files went."""
+    def restore(self) -> Restored:
+        """Put the newest sound backup in place, with the restrictions and removals made since.
+
+        Until its last step the archive has no database, so one that is killed is asked for again.
+        """
         if (backup := self.newest_sound()) is None:
             raise ArchiveError(f"{self.folder} has no sound backup, so nothing was changed.")
         self._check_unused()
-        aside = self.folder / "backups" / f"damaged-{datetime.now():%Y-%m-%d-%H%M%S}"
         try:
-            with draft_of(self.folder / DATABASE) as draft:
-                shutil.copyfile(backup, draft)
-                aside.mkdir(exist_ok=True)
-                for name in (*_FILES, "vectors"):  # the index has entries that the backup lacks
-                    if (self.folder / name).exists():
-                        (self.folder / name).replace(aside / name)
+            with scratch_beside(self.folder / DATABASE) as draft:
+                shutil.copyfile(backup, draft / DATABASE)
+                aside = self._set_aside()
+                with Store(draft) as store:
+                    salvaged = salvage(aside / DATABASE, store)
+                restored = Restored(backup, aside, salvaged)
+                with written_whole(aside / _LOST) as file:
+                    file.write(f"{restored}\n".encode())
+                (draft / DATABASE).replace(self.folder / DATABASE)
         except OSError as error:
             raise ArchiveError(f"{self.folder} could not be restored: {error.strerror}.") from error
-        return backup, aside
+        return restored
 
-    def decisions_only_in(self, aside: Path) -> list[dict[str, str]]:
-        """After `restore`: the later decisions, as far as the damaged database still gives them."""
-        found, address = [], disks.read_only_uri(aside / DATABASE)
-        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(address, uri=True)) as db:
-            db.row_factory = sqlite3.Row
-            for row in db.execute(
-                "SELECT made_at, made_by, file, kind, coalesce(edits, nullif(date_text, ''), "
-                "year_from || '/' || year_to, '') AS text "
-                "FROM decisions d JOIN photographs p ON p.id = photograph_id "
-                "WHERE d.id > ? AND undone_at IS NULL ORDER BY d.id",
-                (_decisions_made(self.folder / DATABASE),),
-            ):
-                found.append(dict(row))
-        return found
+    def lists_of_losses(self) -> list[Path]:
+        """Each restore leaves one, the newest first."""
+        return sorted(self.folder.glob(f"backups/damaged-*/{_LOST}"), reverse=True)
+
+    def _set_aside(self) -> Path:
+        """The damaged files go to a folder of their own, or to that of a restore that died."""
+        aside = self.folder / "backups" / f"damaged-{datetime.now():%Y-%m-%d-%H%M%S-%f}"
+        earlier = max(self.folder.glob(f"backups/damaged-*/{DATABASE}"), default=None)
+        if earlier and not Store.exists(self.folder):
+            since = max(each.stat().st_mtime for each in self.all())
+            aside = earlier.parent if earlier.parent.stat().st_mtime >= since else aside
+        aside.mkdir(exist_ok=True)
+        for name in (*_FILES, "vectors"):  # the index has entries that the backup lacks
+            if (self.folder / name).exists() and not (aside / name).exists():
+                (self.folder / name).replace(aside / name)
+        return aside
 
     def clear_stale_drafts(self) -> None:
         """Delete what a killed process left half written, here and in the cache."""
@@ -162,6 +206,21 @@ class Backups:
                 raise ArchiveError(
                     f"{self.folder} is in use. Stop the server and any indexing, and try again."
                 ) from error
+
+
+def _fold_log(database: Path) -> None:
+    """As the file may be copied without its log.
+
+    Before 3.51.3, SQLite can lose a commit that is made during a checkpoint. So this holds the
+    lock for writing meanwhile, and leaves it for next time if somebody else has that.
+    """
+    with (
+        suppress(sqlite3.OperationalError),
+        closing(sqlite3.connect(database, isolation_level=None)) as writer,
+        closing(sqlite3.connect(database)) as db,
+    ):
+        writer.execute("BEGIN IMMEDIATE")
+        db.execute("PRAGMA wal_checkpoint")
 
 
 def _reading(database: Path) -> sqlite3.Connection:

@@ -19,6 +19,7 @@ from filelock import FileLock
 from safetensors.numpy import load_file, save
 
 from tdir_core.archive.dating import refresh_estimates
+from tdir_core.archive.demo_work import carry_work_into
 from tdir_core.archive.layout import fit_layout
 from tdir_core.archive.learning import learn
 from tdir_core.archive.likeness import update_copies
@@ -67,7 +68,7 @@ def demo_folder() -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
             if not Store.exists(folder):
-                unpack_demo(source, folder, only_open=only_open)
+                unpack_demo(source, folder, only_open=only_open, with_work=True)
     except OSError as error:
         raise ArchiveError(
             f"Cannot unpack the demo into {folder}: {error.strerror}. "
@@ -95,6 +96,10 @@ def make_demo(
                 "(SELECT photograph_id FROM records WHERE collection = ?)",
                 [(name,) for name in leave_out],
             )
+            hidden = "SELECT photograph_id FROM visibility WHERE restriction NOTNULL"
+            if store.db.execute(f"DELETE FROM photographs WHERE id IN ({hidden})").rowcount:
+                store.db.execute("DELETE FROM heads")  # they may have learned from those
+                store.set("head", None)
             store.db.execute("DELETE FROM closer_features")  # they are not packed
             refresh_estimates(store, progress=progress)
             learn(store, progress)
@@ -143,7 +148,9 @@ def pack_demo(store: Store, target: Path) -> None:
         (target / f"features-{number:03}.safetensors").write_bytes(save(shard))
 
 
-def unpack_demo(source: Path, folder: Path, *, only_open: bool = False) -> None:
+def unpack_demo(
+    source: Path, folder: Path, *, only_open: bool = False, with_work: bool = False
+) -> None:
     """Make an archive from what `pack_demo` wrote. It appears whole or not at all."""
     facts = json.loads(gzip.decompress((source / _FACTS).read_bytes()))
     meta, tables = facts["meta"], {name: _load(table) for name, table in facts["tables"].items()}
@@ -177,6 +184,8 @@ def unpack_demo(source: Path, folder: Path, *, only_open: bool = False) -> None:
                 "DELETE FROM photographs WHERE id NOT IN (SELECT value FROM json_each(?))",
                 (json.dumps(facts["open_rights"]),),
             )
+        if with_work:
+            carry_work_into(store, folder)
 
 
 def _dump(cursor: sqlite3.Cursor) -> dict[str, list[Any]]:

@@ -307,6 +307,12 @@ def _forget_old_heads(store: Store) -> None:
         store.db.execute("DELETE FROM heads WHERE id = ?", (old,))
 
 
+def stored_teachers(store: Store) -> set[int] | None:
+    """The photographs that the stored head learned from; None if it does not say."""
+    listed = _head_report(store).get("held_out_years")
+    return None if listed is None else {each for each, _ in listed}
+
+
 def _head_report(store: Store) -> dict[str, Any]:
     row = store.db.execute("SELECT report FROM heads WHERE id = ?", (store.get("head"),)).fetchone()
     return json.loads(row[0]) if row else {}

@@ -27,10 +27,17 @@ def _give_sources(db: sqlite3.Connection) -> None:
     from_format_1(db)
 
 
+def _apply_stricter_rules(db: sqlite3.Connection) -> None:
+    from tdir_core.archive.indexing.format_2 import from_format_2  # which imports the store
+
+    from_format_2(db)
+
+
 # By the format that they lead away from. They run when the shape is today's already, and while a
 # table that changed its shape is still there as earlier_NAME.
 _STEPS: dict[int, list[Callable[[sqlite3.Connection], None]]] = {
-    1: [_give_sources, _list_file_names]
+    1: [_give_sources, _list_file_names],
+    2: [_apply_stricter_rules],
 }
 
 

@@ -14,6 +14,7 @@ from tdir_core.archive import (
     asking,
     dating,
     diagnostics,
+    held_back,
     layout,
     learning,
     likeness,
@@ -21,13 +22,16 @@ from tdir_core.archive import (
     over_time,
     photographs,
     previews,
+    publishing,
+    recovery,
     restriction,
     samples,
+    screening,
     series,
     training,
     vector_index,
 )
-from tdir_core.archive.indexing import catalogue, closer_pass, journal, removal, run, sources
+from tdir_core.archive.indexing import catalogue, closer_pass, journal, removal, sources
 from tdir_core.archive.review import decisions, describing, evidence, queues
 from tdir_core.archive.store import Store
 from tdir_core.archive.text import lines as text_lines
@@ -87,10 +91,12 @@ class Sources(Part):
     remove_catalogue = _for_editors(removal.remove_catalogue)
     remove_photographs = _for_editors(removal.remove_photographs)
     remove_missing = _for_editors(removal.remove_missing)
+    missing_with_work = _for_editors(removal.missing_with_work)
+    hand_over = _for_editors(removal.hand_over)
     readmit = _for_editors(removal.readmit)
     runs = _for_editors(journal.past_runs)
     undo = _for_editors(removal.undo_last)
-    finish_stopped_work = _for_editors(run.finish_stopped_work)
+    finish_stopped_work = _for_editors(recovery.finish_stopped_work)
     mend_search_index = _for_editors(vector_index.update)
     header = _for_anyone(sources.catalogue_header)
     is_catalogue = _for_anyone(sources.is_a_catalogue)
@@ -166,17 +172,29 @@ class Copies(Part):
 
     all = _for_anyone(likeness.read_groups)
     of = _for_anyone(likeness.read_group)
-    update = _for_editors(restriction.seek_copies)
-    update_meanwhile = _for_editors(restriction.seek_copies_meanwhile)
+    update = _for_editors(screening.seek_copies)
+    update_meanwhile = _for_editors(screening.seek_copies_meanwhile)
 
 
 class Restrictions(Part):
     """What is kept from visitors, and a copy of the archive without it."""
 
     all = _for_editors(restriction.restricted_photographs)
-    set = _for_editors(restriction.restrict)
+    set = _for_editors(screening.restrict)
     reason = _for_editors(restriction.restriction_of)
-    publish = _for_anyone(restriction.publish)
+    publish = _for_anyone(publishing.publish)
+    follow = _for_editors(screening.follow_restrictions)
+    count_unscreened = _for_editors(screening.count_unscreened)
+    count_questions = _for_editors(held_back.count_questions)
+    wordings = _for_editors(held_back.read_wordings)
+    worded = _for_editors(held_back.worded)
+    answer_wording = _for_editors(held_back.answer_wording)
+    comparisons = _for_editors(held_back.read_comparisons)
+    answer_comparison = _for_editors(held_back.answer_comparison)
+    unpaired_backs = _for_editors(held_back.unpaired_backs)
+    removed_thumbnail = _for_editors(held_back.removed_thumbnail)
+    back_choice = _for_editors(held_back.back_choice)
+    show_backs = _for_editors(held_back.show_backs)
 
 
 class Learning(Part):
@@ -231,8 +249,7 @@ class Map(Part):
     count = _for_editors(layout.count_placed)
 
     def view(self) -> layout.MapView:
-        public = self._archive.public_fields is not None
-        return self._archive._map_cache.view(*self._shown(), public=public)
+        return self._archive._map_cache.view(*self._shown(), self._archive.audience)
 
     def refresh(self) -> layout.MapStatus:
         """Start an update in the background if one is due, and say how things stand."""

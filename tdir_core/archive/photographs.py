@@ -3,12 +3,13 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from tdir_core.archive.store import Store, id_list
+from tdir_core.archive.visibility import EDITORS, is_shown
 from tdir_core.errors import NotFound
 from tdir_core.vision.detector import Box
 
@@ -95,30 +96,49 @@ class FoundObject:
 _SELECT = """
     SELECT p.id, file, width, height, year, d.year_from, d.year_to, d.approximate, d.date_source,
            d.date_text, head, title, creator, collection, institution, rights, record_url, address,
-           item, is_back, p.restricted OR r.restricted AS restricted, damaged, missing, fields,
-           d.rejected, edited,
+           item, is_back, damaged, missing, fields, d.rejected, edited,
+           (SELECT restriction NOTNULL FROM visibility WHERE photograph_id = p.id) AS restricted,
            (SELECT min(photograph_id) FROM records b
-            WHERE b.item = r.item AND b.is_back AND NOT r.is_back) AS back_id
+            WHERE b.item = r.item AND b.is_back AND NOT r.is_back AND {back_is_shown}) AS back_id
     FROM photographs p
     JOIN dates d ON d.photograph_id = p.id
     LEFT JOIN described_records r ON r.photograph_id = p.id
+    WHERE {is_shown}
 """
 _YEARS = ("year", "year_from", "year_to")
 _DATE = (*_YEARS, "approximate", "date_source", "date_text", "head", "rejected")
 _FLAGS = ("approximate", "is_back", "restricted", "damaged", "missing", "rejected")
 
 
-def read_photographs(store: Store, ids: Iterable[int] | None = None) -> list[Photograph]:
+def read_photographs(
+    store: Store, ids: Iterable[int] | None = None, audience: int = EDITORS
+) -> list[Photograph]:
     """These photographs in the order given, less any that are gone; or all, by file name."""
+    select = _SELECT.format(
+        is_shown=is_shown("p.id", audience), back_is_shown=is_shown("b.photograph_id", audience)
+    )
     if ids is None:
-        rows = store.db.execute(f"{_SELECT} ORDER BY file")
+        rows = store.db.execute(f"{select} ORDER BY file")
         return _backs_dated(store, [_photograph(row) for row in rows])
     ids = [int(each) for each in ids]
     rows = store.db.execute(
-        f"{_SELECT} WHERE p.id IN (SELECT value FROM json_each(?))", (id_list(ids),)
+        f"{select} AND p.id IN (SELECT value FROM json_each(?))", (id_list(ids),)
     )
     found = {row["id"]: _photograph(row) for row in rows}
     return _backs_dated(store, [found[each] for each in ids if each in found])
+
+
+def public_part(photograph: Photograph, fields: Collection[str]) -> Photograph:
+    """The title, date and credit, and of the other columns only `fields`.
+
+    Folder names and picture addresses can say as much as a private column, so they go too.
+    """
+    return replace(
+        photograph,
+        file=PurePosixPath(photograph.file).name,
+        address=None,
+        fields={name: text for name, text in photograph.fields.items() if name in fields},
+    )
 
 
 def fronts_of(store: Store, photograph_ids: Iterable[int]) -> dict[int, int]:

@@ -5,19 +5,26 @@ import os
 import re
 import sqlite3
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from PIL import Image
 
 from tdir_core.archive.store import Store
+from tdir_core.errors import TdirError
 from tdir_core.files import has_content, written_whole
 from tdir_core.sources.addresses import HURRIED, Unreachable, cached_file, fetch_picture
 from tdir_core.sources.pictures import UnreadablePicture, load_picture
 
 THUMBNAIL_SIDE = 400
 PREVIEW_SIDE = 1536
+WHOLE_SIDE = 768  # ample for the encoder, and lets a large JPEG decode at an eighth of its size
 _SIDES = {"thumbnails": THUMBNAIL_SIDE, "previews": PREVIEW_SIDE}
 WORKING_COPIES = "working-copies"  # only while indexing is under way
+LOCAL_FEATURES = "local-features"
+_FOR_RECOGNISING = ("thumbnails", LOCAL_FEATURES)
+# Previews of format 2, named without their side, were made from files that nobody had checked.
+_ENDINGS = {"previews": f"-{PREVIEW_SIDE}.jpg", LOCAL_FEATURES: ".npz"}
 _RETRY_SECONDS = 300
 
 _failed_at: dict[str, float] = {}
@@ -42,25 +49,42 @@ def preview(store: Store, photograph_id: int) -> Path | None:
 
 
 def original(store: Store, photograph_id: int, *, fetch: bool = True) -> Path | None:
-    """The photograph's own file: in any of its places, else in the cache, else fetched."""
+    """The photograph's own file: in any of its places, else in the cache, else fetched.
+
+    Another picture may have taken its name or its address, so what is found there is checked.
+    """
     row = _row(store, photograph_id)
     if row is None:
         return None
-    if row["root"] is not None:
-        path = path_on_disk(row["root"], row["file"], row["raw_file"])
-        # Another photograph may have taken the name of a missing one.
-        if has_content(path, row["digest"]) if row["missing"] else os.path.isfile(path):
-            return path
-    others = store.db.execute(
-        "SELECT r.path, file, raw_file FROM places JOIN roots r ON r.id = root_id "
+    places = store.db.execute(
+        "SELECT l.id, r.path, file, raw_file FROM places l JOIN roots r ON r.id = root_id "
         "WHERE photograph_id = ? AND NOT missing",
         (int(photograph_id),),
     )
-    for place in others.fetchall():
-        if os.path.isfile(path := path_on_disk(*place)):
+    paths = {path_on_disk(*place): place_id for place_id, *place in places.fetchall()}
+    own = [path_on_disk(row["root"], row["file"], row["raw_file"])] if row["root"] else []
+    for path in dict.fromkeys([*own, *paths]):
+        if has_content(path, row["digest"]):
             return path
-    if not (address := row["address"]):
+        if path in paths and os.path.isfile(path):
+            _have_looked_at(store, paths[path])
+    fetched = _fetched(row["address"], fetch) if row["address"] else None
+    if fetched and not _shows(store, fetched, row["digest"]):  # an error page, perhaps
+        fetched.unlink(missing_ok=True)
+        _failed_at[row["address"]] = time.monotonic()
         return None
+    return fetched
+
+
+def _have_looked_at(store: Store, place_id: int) -> None:
+    """Or indexing would go by its size and time, which two files that swap names may share."""
+    noted = "SELECT 1 FROM places WHERE id = ? AND modified_ns IS NULL"
+    if not (store.db.in_transaction or store.db.execute(noted, (place_id,)).fetchall()):
+        with suppress(TdirError), store.transaction() as db:
+            db.execute("UPDATE places SET modified_ns = NULL WHERE id = ?", (place_id,))
+
+
+def _fetched(address: str, fetch: bool) -> Path | None:
     if (cached := cached_file(address)).exists():
         return cached
     if not fetch or time.monotonic() - _failed_at.get(address, -_RETRY_SECONDS) < _RETRY_SECONDS:
@@ -69,6 +93,28 @@ def original(store: Store, photograph_id: int, *, fetch: bool = True) -> Path | 
         return fetch_picture(address, HURRIED)
     except (Unreachable, OSError):
         _failed_at[address] = time.monotonic()
+        return None
+
+
+def _shows(store: Store, fetched: Path, digest: str) -> bool:
+    """An address may serve the picture at another size. The demo has nothing to compare it with."""
+    known = place_of(store.folder, "thumbnails", digest)
+    if has_content(fetched, digest) or (store.get("demo") and not _is_whole(known)):
+        return True
+    from tdir_core.vision.local_features import Details, same_picture
+
+    try:
+        pictures = [load_picture(each, THUMBNAIL_SIDE).image for each in (fetched, known)]
+    except UnreadablePicture:
+        return False
+    return same_picture(*map(Details, pictures))
+
+
+def thumbnail_of_file(path: Path) -> bytes | None:
+    """As indexing would make it; None if the file cannot be read."""
+    try:
+        return as_jpeg(load_picture(path, WHOLE_SIDE).image, THUMBNAIL_SIDE)
+    except (UnreadablePicture, OSError):
         return None
 
 
@@ -90,16 +136,25 @@ def keep_thumbnail(store: Store, digest: str, jpeg: bytes) -> None:
 
 
 def discard(store: Store, digest: str) -> None:
-    """Delete the reductions of this content, unless some photograph still has it."""
-    if not store.db.execute("SELECT 1 FROM photographs WHERE digest = ?", (digest,)).fetchone():
-        for kind in (*_SIDES, WORKING_COPIES):
+    """Delete the reductions of this content, unless some photograph still has it.
+
+    The thumbnail of one that was removed stays, so that it is known if it comes back changed.
+    """
+    having = "SELECT 1 FROM {} WHERE digest = ?"
+    present, *remembered = (
+        store.db.execute(having.format(table), (digest,)).fetchall()
+        for table in ("photographs", "removed", "set_aside")
+    )
+    if not present:
+        kinds = ("previews", WORKING_COPIES, *(() if any(remembered) else _FOR_RECOGNISING))
+        for kind in kinds:
             place_of(store.folder, kind, digest).unlink(missing_ok=True)
 
 
 def place_of(archive: Path, kind: str, digest: str) -> Path:
     """Named by content: copies share one, and a changed file never shows its old self."""
     name = re.sub(r"\W", "_", digest)
-    return archive / kind / name[:2] / f"{name}.jpg"
+    return archive / kind / name[:2] / f"{name}{_ENDINGS.get(kind, '.jpg')}"
 
 
 def _row(store: Store, photograph_id: int) -> sqlite3.Row | None:

@@ -1,104 +1,126 @@
-"""What visitors may see: restrictions, the public part of a record, and a copy to publish."""
+"""Restricting photographs, and carrying that to the other scans that would give them away."""
 
-from __future__ import annotations
-
-import json
-import shutil
+import sqlite3
 from collections.abc import Collection, Iterable
-from dataclasses import replace
-from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from tdir_core.archive import vector_index
-from tdir_core.archive.likeness import copies_of, update_copies
-from tdir_core.archive.photographs import Photograph, require_photographs
+from tdir_core.archive.likeness import copies_of
+from tdir_core.archive.photographs import require_photographs
 from tdir_core.archive.store import Store, id_list
-from tdir_core.archive.text.lines import copy_writing, shows_backs
-from tdir_core.jobs import Job
-from tdir_core.progress import Progress, silent
-
-if TYPE_CHECKING:
-    from tdir_core.archive.archive import Archive
 
 MARKED, COVERED, HELD = 1, 2, 3  # in photographs.restricted
-Reason = Literal["catalogue", "editor", "another_scan", "not_compared"]
-
-_REASONS: dict[int, Reason] = {MARKED: "editor", COVERED: "another_scan", HELD: "not_compared"}
+# As the view `visibility` gives them
+Reason = Literal[
+    "catalogue",
+    "wording",
+    "editor",
+    "derived",
+    "resembles",
+    "replaces",
+    "another_scan",
+    "not_compared",
+]
 _AMONG = "id IN (SELECT value FROM json_each(?))"
-_CREDIT = ("title", "creator", "collection", "institution", "rights", "record_url")
-_SHARED_META = ("objects", "layout")
+
+# The copies of what is restricted, but for those that an editor released; and the backs of both.
+_UNCOVERED = """
+    WITH RECURSIVE closed AS MATERIALIZED (
+        SELECT photograph_id AS id FROM visibility WHERE restriction != 'not_compared'
+    ), reached (id) AS (
+        SELECT id FROM closed
+        UNION SELECT copy_id FROM reached JOIN copies ON photograph_id = id
+        UNION SELECT photograph_id FROM reached JOIN copies ON copy_id = id
+        UNION SELECT twin.id FROM reached
+            JOIN photographs own USING (id) JOIN photographs twin USING (digest)
+    ), scans AS MATERIALIZED (
+        SELECT id FROM reached JOIN photographs USING (id) WHERE NOT released OR id IN closed
+    )
+    SELECT id FROM scans
+    UNION SELECT back.photograph_id FROM scans
+        JOIN records front ON front.photograph_id = id JOIN records back USING (item)
+        WHERE back.is_back AND NOT front.is_back
+    EXCEPT SELECT id FROM closed
+"""
 
 
-def restrict(store: Store, photograph_ids: Iterable[int], restricted: bool = True) -> list[int]:
-    """Set or lift the mark; the catalogue's stays. Returns the ids of all that it concerns.
+def mark_restricted(store: Store, photograph_ids: Iterable[int], restricted: bool) -> list[int]:
+    """Set or lift the mark, in one commit. Returns the ids of all that it concerns.
 
     The scans of one record go along, as they would give the picture away, and so do other scans
     of the same picture. Lifting the mark from one of those releases it alone.
     """
-    rows = store.db.execute(
-        "WITH chosen AS (SELECT value FROM json_each(?)) "
-        "SELECT id FROM photographs "
-        "WHERE digest IN (SELECT digest FROM photographs WHERE id IN chosen) "
-        "UNION SELECT photograph_id FROM records "
-        "WHERE item IN (SELECT item FROM records WHERE photograph_id IN chosen)",
-        (id_list(require_photographs(store, photograph_ids)),),
-    )
-    ids = [row[0] for row in rows]
     with store.transaction() as db:
-        copies = copies_of(store, ids)
-        _mark(store, ids, MARKED if restricted else 0)
-        if restricted:
-            others = id_list(each for group in copies.values() for each in group)
+        rows = db.execute(
+            "WITH chosen AS (SELECT value FROM json_each(?)) "
+            "SELECT id FROM photographs "
+            "WHERE digest IN (SELECT digest FROM photographs WHERE id IN chosen) "
+            "UNION SELECT photograph_id FROM records "
+            "WHERE item IN (SELECT item FROM records WHERE photograph_id IN chosen)",
+            (id_list(require_photographs(store, photograph_ids)),),
+        )
+        ids = [row[0] for row in rows]
+        _mark(db, ids, MARKED if restricted else 0)
+        if not restricted:
             db.execute(
-                f"UPDATE photographs SET released = 0 WHERE released AND {_AMONG}", (others,)
+                "UPDATE relations SET answer = 'different' "
+                "WHERE (kind != 'replaces' OR answer NOTNULL) "
+                f"AND (photograph_id, other_id) IN (SELECT photograph_id, other_id "
+                f"FROM standing_relations WHERE photograph_{_AMONG} AND NOT other_{_AMONG})",
+                (id_list(ids),) * 2,
             )
-            return ids + cover_other_scans(store)
-        closed = {*_restricted(store, f"p.restricted = {MARKED} OR r.restricted")}
-        still = {each for each, group in copies.items() if closed.intersection(group)}
-        _mark(store, still, 0, released=True)
-        freed = {each for one, group in copies.items() if one not in still for each in group}
-        freed = {*freed, *_backs(store, freed)} & {*_restricted(store, f"p.restricted = {COVERED}")}
-        _mark(store, freed, 0)
-    return [*ids, *sorted(freed)]
+            return ids + uncover(store, ids, release=True)
+        others = id_list(each for group in copies_of(store, ids).values() for each in group)
+        db.execute(f"UPDATE photographs SET released = 0 WHERE released AND {_AMONG}", (others,))
+        db.execute(
+            f"UPDATE relations SET answer = NULL WHERE kind = 'derived' AND other_{_AMONG}",
+            (id_list(ids),),
+        )
+        return ids + cover(db)
 
 
-def cover_other_scans(store: Store) -> list[int]:
+def cover(db: sqlite3.Connection) -> list[int]:
     """Restrict the known copies of what is restricted, and the backs of both; list the new ones."""
-    with store.snapshot() as db:
-        closed = _restricted(store, f"p.restricted IN ({MARKED}, {COVERED}) OR r.restricted")
-        scans = {each for group in copies_of(store, closed).values() for each in group}
-        scans -= {row[0] for row in db.execute("SELECT id FROM photographs WHERE released")}
-        covered = sorted((scans | _backs(store, {*closed, *scans})).difference(closed))
-    _mark(store, covered, COVERED)
+    covered = [row[0] for row in db.execute(_UNCOVERED)]
+    _mark(db, covered, COVERED)
     return covered
 
 
-def seek_copies(store: Store, progress: Progress = silent, workers: int | None = None) -> int:
-    """Look for copies of the photographs that are new, and keep those of restricted ones hidden.
+def cover_other_scans(store: Store) -> None:
+    """The same, keeping no writer waiting where there is nothing to do."""
+    if store.db.execute(_UNCOVERED).fetchall():
+        with store.transaction() as db:
+            cover(db)
 
-    Returns how many were out of reach. It may be stopped at any time, and carries on from there.
+
+def uncover(store: Store, opened: Collection[int], *, release: bool = False) -> list[int]:
+    """After these lost a restriction: free the scans that were hidden only for their sake.
+
+    With `release`, those of `opened` that have a restricted copy are shown all the same.
     """
-    waiting = _restricted(store, f"p.restricted = {HELD}")
-    out_of_reach = update_copies(store, progress, workers)
-    cover_other_scans(store)
-    _mark(store, {*waiting} & {*_restricted(store, f"p.restricted = {HELD}")}, 0)
-    return out_of_reach
-
-
-def seek_copies_meanwhile(store: Store) -> Job:
-    """The same on one core, in the background: for an archive of an earlier release, above all."""
-
-    def work(progress: Progress) -> None:
-        if not store.read_only:
-            seek_copies(store, progress, workers=1)
-
-    job = Job()
-    job.start(work)
-    return job
+    db = store.db
+    related = db.execute(
+        f"SELECT photograph_id FROM relations WHERE other_{_AMONG}", (id_list(opened),)
+    )
+    concerned = {*opened, *(row[0] for row in related)}
+    copies = copies_of(store, concerned)
+    closed = {*_restricted(store, "restriction NOT IN ('another_scan', 'not_compared')")}
+    still = {each for each, group in copies.items() if closed.intersection(group)}
+    if release:
+        released = f"UPDATE photographs SET released = 1 WHERE {_AMONG}"
+        db.execute(released, (id_list(still.intersection(opened) - closed),))
+    free = concerned - still - closed
+    free |= {each for one in free for each in copies.get(one, [])}
+    free |= _backs(store, free)
+    marks = db.execute(
+        f"SELECT id FROM photographs WHERE restricted = {COVERED} AND {_AMONG}", (id_list(free),)
+    )
+    freed = {row[0] for row in marks}
+    _mark(db, freed, 0)
+    return sorted(freed.difference(cover(db)))
 
 
 def hold(store: Store, photograph_ids: Iterable[int]) -> None:
-    """Hide new pictures until `seek_copies` has compared them with the restricted ones."""
+    """Hide pictures until they have been compared with the restricted ones."""
     store.db.execute(
         f"UPDATE photographs SET restricted = {HELD}, released = 0 "
         f"WHERE NOT restricted AND {_AMONG}",
@@ -106,25 +128,54 @@ def hold(store: Store, photograph_ids: Iterable[int]) -> None:
     )
 
 
+def held(store: Store) -> list[int]:
+    rows = store.db.execute(f"SELECT id FROM photographs WHERE restricted = {HELD}")
+    return [row[0] for row in rows]
+
+
+def end_hold(store: Store, photograph_ids: Iterable[int]) -> None:
+    store.change_in_turns(
+        f"UPDATE photographs SET restricted = 0 WHERE restricted = {HELD} AND id IN chosen",
+        "SELECT value FROM json_each(?)",
+        id_list(photograph_ids),
+    )
+
+
+def has_restrictions(store: Store) -> bool:
+    """Whether a new picture could give away a restricted one, also one that was removed."""
+    return bool(
+        store.db.execute(
+            "SELECT 1 FROM set_aside WHERE restricted "
+            "UNION ALL SELECT 1 FROM visibility WHERE restriction NOTNULL LIMIT 1"
+        ).fetchall()
+    )
+
+
 def restriction_of(store: Store, photograph_id: int) -> Reason | None:
-    """Why visitors cannot see it, if they cannot."""
-    listed, mark = store.db.execute(
-        "SELECT r.restricted, p.restricted FROM photographs p "
-        "LEFT JOIN records r ON r.photograph_id = p.id WHERE p.id = ?",
+    """Why it is restricted, if it is."""
+    reason: Reason | None
+    (reason,) = store.db.execute(
+        "SELECT restriction FROM visibility WHERE photograph_id = ?",
         require_photographs(store, [photograph_id]),
     ).fetchone()
-    return "catalogue" if listed else _REASONS.get(mark)
+    return reason
 
 
 def count_covered(store: Store) -> int:
-    return len(_restricted(store, f"p.restricted = {COVERED}"))
+    return len(_restricted(store, "restriction IN ('another_scan', 'derived')"))
+
+
+def restricted_photographs(store: Store) -> list[int]:
+    """The ids of all that are restricted, for whatever reason."""
+    rows = store.db.execute(
+        "SELECT id FROM photographs JOIN visibility ON photograph_id = id "
+        "WHERE restriction NOTNULL ORDER BY file"
+    )
+    return [row[0] for row in rows]
 
 
 def _restricted(store: Store, condition: str) -> list[int]:
-    rows = store.db.execute(
-        "SELECT id FROM photographs p LEFT JOIN records r ON r.photograph_id = p.id "
-        f"WHERE {condition}"
-    )
+    rows = store.db.execute(f"SELECT photograph_id FROM visibility WHERE {condition}")
     return [row[0] for row in rows]
 
 
@@ -138,108 +189,6 @@ def _backs(store: Store, fronts: Iterable[int]) -> set[int]:
     return {row[0] for row in rows}
 
 
-def _mark(store: Store, ids: Collection[int], mark: int, released: bool = False) -> None:
-    if ids:
-        with store.transaction() as db:
-            marked = f"UPDATE photographs SET restricted = ?, released = ? WHERE {_AMONG}"
-            for some in store.in_turns(sorted(ids)):
-                db.execute(marked, (mark, released, id_list(some)))
-
-
-def restricted_photographs(store: Store) -> list[int]:
-    """The ids of all that visitors cannot see, by either mark."""
-    return _restricted(store, "p.restricted OR r.restricted ORDER BY file")
-
-
-def as_visitors_see(photograph: Photograph, fields: Collection[str]) -> Photograph:
-    """The title, date and credit, and of the other columns only `fields`.
-
-    Folder names and picture addresses can say as much as a private column, so they go too.
-    """
-    return replace(
-        photograph,
-        file=PurePosixPath(photograph.file).name,
-        address=None,
-        back_id=photograph.back_id if shows_backs(fields) else None,
-        fields={name: text for name, text in photograph.fields.items() if name in fields},
-    )
-
-
-def publish(
-    archive: Archive, fields: Collection[str], folder: Path, progress: Progress = silent
-) -> int:
-    """Write the copy, with its previews, and return how many photographs it has.
-
-    It is built up from an empty archive: one that was cut down would keep traces of what was cut.
-    """
-    if restricted_photographs(archive.store):
-        seek_copies(archive.store, progress)
-    visitors = archive.for_visitors(fields)
-    shown = sorted(visitors.photographs(), key=lambda photograph: photograph.id)
-    source = archive.store
-    with Store.create(folder, source.encoder, source.dimensions) as copy:
-        copy.db.execute("ATTACH ? AS source", (source.address,))
-        with copy.transaction() as db:
-            items: dict[str, int] = {}
-            for photograph in shown:
-                item = photograph.item and items.setdefault(photograph.item, photograph.id)
-                _add(copy, photograph, item)
-            for table in ("entries", "estimates", "layout", "compared"):
-                db.execute(
-                    f"INSERT INTO main.{table} SELECT * FROM source.{table} "
-                    "WHERE photograph_id IN (SELECT id FROM main.photographs)"
-                )
-            db.execute(
-                "INSERT INTO main.copies SELECT * FROM source.copies "
-                "WHERE photograph_id IN (SELECT id FROM main.photographs) "
-                "AND copy_id IN (SELECT id FROM main.photographs)"
-            )
-            db.executemany(
-                "DELETE FROM main.estimates WHERE photograph_id = ?",
-                [(photograph.id,) for photograph in shown if photograph.rejected],
-            )
-            copy_writing(copy, fields)
-            # An archive's own head holds the features of the photographs that it learned from.
-            keep_head = len(shown) == source.count()
-            if keep_head:
-                db.execute(
-                    "INSERT INTO main.heads SELECT * FROM source.heads WHERE id = ?",
-                    (source.get("head"),),
-                )
-            for key in (*_SHARED_META, "head") if keep_head else _SHARED_META:
-                if (value := source.get(key)) is not None:
-                    copy.set(key, value)
-        copy.db.execute("DETACH source")
-        vector_index.update(copy, progress)
-    for done, photograph in enumerate(shown, 1):
-        for file in filter(
-            None, {visitors.thumbnail(photograph.id), visitors.preview(photograph.id)}
-        ):
-            place = folder / file.relative_to(source.folder)
-            place.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, place)
-        progress("Copying previews", done, len(shown))
-    return len(shown)
-
-
-def _add(copy: Store, photograph: Photograph, item: int | str | None) -> None:
-    """The date that stands is copied; who decided it, and why, is not."""
-    copy.db.execute(
-        "INSERT INTO main.photographs (id, file, digest, width, height, damaged, objects_sought) "
-        "SELECT id, ?, digest, width, height, damaged, objects_sought "
-        "FROM source.photographs WHERE id = ?",
-        (photograph.file, photograph.id),
-    )
-    dated = photograph.date_source != "estimate"
-    record = {
-        "photograph_id": photograph.id,
-        **{name: getattr(photograph, name) for name in (*_CREDIT, "date_text", "is_back")},
-        "year_from": photograph.year_from if dated else None,
-        "year_to": photograph.year_to if dated else None,
-        "approximate": photograph.approximate,
-        "date_source": photograph.date_source if dated else None,
-        "item": item,
-        "fields": json.dumps(photograph.fields),
-    }
-    values = ", ".join(f":{column}" for column in record)
-    copy.db.execute(f"INSERT INTO main.records ({', '.join(record)}) VALUES ({values})", record)
+def _mark(db: sqlite3.Connection, ids: Collection[int], mark: int) -> None:
+    marked = f"UPDATE photographs SET restricted = ?, released = 0 WHERE {_AMONG}"
+    db.execute(marked, (mark, id_list(ids)))

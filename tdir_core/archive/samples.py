@@ -8,6 +8,7 @@ import numpy as np
 from tdir_core.archive.dating import CIRCA_YEARS, active_head, read_closer_features, read_features
 from tdir_core.archive.previews import original
 from tdir_core.archive.store import Store
+from tdir_core.archive.visibility import EDITORS, EVERYBODY, is_shown
 from tdir_core.errors import TdirError
 from tdir_core.model.periods import NEW_CALENDAR
 from tdir_core.model.samples import CLOSE_YEARS, Photographs, Samples
@@ -46,7 +47,12 @@ _BATCH = """
 
 
 def read_samples(
-    store: Store, most: int = MOST_PHOTOGRAPHS, seed: int = 0, *, objects: bool = True
+    store: Store,
+    most: int = MOST_PHOTOGRAPHS,
+    seed: int = 0,
+    *,
+    objects: bool = True,
+    audience: int = EDITORS,
 ) -> Samples:
     """Photographs with a date that a person gave, never an estimate, accepted or not.
 
@@ -57,7 +63,8 @@ def read_samples(
         rows = db.execute(
             "SELECT s.photograph_id, s.year_from, s.year_to, s.approximate, "
             "coalesce(collection, ''), coalesce('item ' || item, 'scan ' || s.photograph_id), "
-            f"coalesce({_BATCH}, 'scan ' || s.photograph_id) {_TEACHING} ORDER BY 1"
+            f"coalesce({_BATCH}, 'scan ' || s.photograph_id) {_TEACHING} "
+            f"AND {is_shown('s.photograph_id', audience)} ORDER BY 1"
         ).fetchall()
         stated = {rows[index][0]: rows[index] for index in rng.permutation(len(rows))[:most]}
         entries = store.entries(stated, objects=objects)
@@ -120,7 +127,7 @@ def read_crops(
     """The objects of photographs that a person dated closely, and whose files are within reach.
 
     Each whole photograph is a crop too, of its surest object's category, because an archive is
-    dated by whole photographs.
+    dated by whole photographs. What is restricted is left out, as a backbone travels.
     """
     dated = store.db.execute(
         "SELECT p.id, s.year_from, s.year_to, coalesce('item ' || item, digest) "
@@ -128,6 +135,7 @@ def read_crops(
         "LEFT JOIN records r ON r.photograph_id = p.id "
         "WHERE s.year_to - s.year_from BETWEEN 0 AND ? AND NOT coalesce(is_back, 0) AND EXISTS "
         "(SELECT 1 FROM entries WHERE photograph_id = p.id AND category IS NOT NULL) "
+        f"AND {is_shown('p.id', EVERYBODY)} "
         "ORDER BY digest, p.id LIMIT ?",  # digests are in no order, so a limit takes a fair sample
         (CLOSE_YEARS, most_photographs or -1),
     ).fetchall()

@@ -41,7 +41,9 @@ CREATE TABLE photographs (
     objects_sought INTEGER NOT NULL DEFAULT 0,
     -- 1 marked on the page, 2 as another scan of a restricted one, 3 until compared with those.
     restricted INTEGER NOT NULL DEFAULT 0, -- the catalogue's mark is in records
-    released INTEGER NOT NULL DEFAULT 0    -- an editor lets it be seen, though another scan is not
+    released INTEGER NOT NULL DEFAULT 0,   -- an editor lets it be seen, though another scan is not
+    like_a_back INTEGER NOT NULL DEFAULT 0,  -- by its looks or its name, whether paired or not
+    latest_year INTEGER                    -- by its looks alone, it is hardly any younger
 );
 CREATE INDEX photographs_by_file ON photographs (file);
 CREATE INDEX photographs_by_digest ON photographs (digest);
@@ -81,7 +83,28 @@ CREATE TABLE conflicts (
 );
 
 -- Contents that an editor removed, so that the next run does not bring them back.
-CREATE TABLE removed (id INTEGER PRIMARY KEY AUTOINCREMENT, digest TEXT NOT NULL UNIQUE, size INTEGER);
+CREATE TABLE removed (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    digest TEXT NOT NULL UNIQUE,
+    size INTEGER,
+    file TEXT
+);
+
+-- People's work on photographs that have left the archive. It returns when their content does.
+CREATE TABLE set_aside (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    digest TEXT NOT NULL UNIQUE,
+    photograph_id INTEGER NOT NULL,        -- the id that it had
+    restricted INTEGER NOT NULL,
+    work TEXT NOT NULL                     -- JSON
+);
+
+-- Acts that take several commits, from their first to their last. A killed one is finished by this.
+CREATE TABLE unfinished_acts (
+    token TEXT PRIMARY KEY,                -- names the lock that its process holds
+    name TEXT NOT NULL,
+    arguments TEXT NOT NULL                -- JSON
+);
 
 -- The latest runs of adding and removing, and each row that they changed, as it was before.
 CREATE TABLE runs (
@@ -130,9 +153,11 @@ CREATE TABLE records (
     item TEXT,                             -- shared by the scans of one catalogue record
     is_back INTEGER NOT NULL DEFAULT 0,
     restricted INTEGER NOT NULL DEFAULT 0,
-    fields TEXT NOT NULL DEFAULT '{}'      -- JSON: every column of the row, in order
+    fields TEXT NOT NULL DEFAULT '{}',     -- JSON: every column of the row, in order
+    unclear TEXT                           -- JSON: wordings on access that are not plain either way
 );
 CREATE INDEX records_by_item ON records (item) WHERE item IS NOT NULL;
+CREATE INDEX records_unclear ON records (unclear) WHERE unclear IS NOT NULL;
 
 -- The archive's own heads. meta.head names the active one; without it the shipped head serves.
 CREATE TABLE heads (
@@ -297,7 +322,7 @@ WHERE d.edits IS NOT NULL AND d.undone_at IS NULL AND NOT EXISTS (
 
 -- Records as they are shown and searched: with the edits laid over what the catalogue says.
 CREATE VIEW described_records AS
-SELECT photograph_id, collection, institution, record_url, item, is_back, restricted,
+SELECT photograph_id, collection, institution, record_url, item, is_back,
        coalesce((SELECT value FROM edits WHERE photograph_id = r.photograph_id AND key = 'title'),
                 title) AS title,
        coalesce((SELECT value FROM edits WHERE photograph_id = r.photograph_id AND key = 'creator'),
@@ -332,6 +357,10 @@ END;
 CREATE TRIGGER words_undone AFTER UPDATE ON decisions WHEN new.edits IS NOT NULL BEGIN
     DELETE FROM words WHERE rowid = new.photograph_id;
     INSERT INTO words (rowid, text) SELECT * FROM record_words WHERE photograph_id = new.photograph_id;
+END;
+CREATE TRIGGER words_handed_back AFTER DELETE ON decisions WHEN old.edits IS NOT NULL BEGIN
+    DELETE FROM words WHERE rowid = old.photograph_id;
+    INSERT INTO words (rowid, text) SELECT * FROM record_words WHERE photograph_id = old.photograph_id;
 END;
 CREATE TRIGGER words_removed AFTER DELETE ON records BEGIN
     DELETE FROM words WHERE rowid = old.photograph_id;
@@ -439,14 +468,101 @@ END;
 CREATE TRIGGER name_words_removed AFTER DELETE ON photographs
     BEGIN DELETE FROM name_words WHERE rowid = old.id; END;
 
+-- Editors' answers to the wordings in `records.unclear`.
+CREATE TABLE wordings (
+    text TEXT PRIMARY KEY COLLATE NOCASE,
+    is_open INTEGER NOT NULL,
+    made_by TEXT NOT NULL,
+    made_at TEXT NOT NULL
+) WITHOUT ROWID;
+
+-- An editor's word on one back, whatever the operator allows of backs in general.
+CREATE TABLE back_choices (
+    photograph_id INTEGER PRIMARY KEY REFERENCES photographs ON DELETE CASCADE,
+    shown INTEGER NOT NULL,
+    made_by TEXT NOT NULL,
+    made_at TEXT NOT NULL
+);
+
+-- A picture that is `derived` from a restricted one, or `resembles` it too closely to tell; or a
+-- file that `replaces` a photograph's, and may or may not show the same.
+CREATE TABLE relations (
+    photograph_id INTEGER NOT NULL REFERENCES photographs ON DELETE CASCADE,
+    other_id INTEGER NOT NULL,             -- no reference: removing that one lifts no restriction
+    kind TEXT NOT NULL CHECK (kind IN ('derived', 'resembles', 'replaces')),
+    answer TEXT CHECK (answer IN ('same', 'different')),
+    made_by TEXT,
+    made_at TEXT,
+    PRIMARY KEY (photograph_id, other_id, kind)
+);
+CREATE INDEX relations_by_other ON relations (other_id);
+CREATE TRIGGER relations_ended BEFORE DELETE ON photographs BEGIN
+    DELETE FROM relations WHERE other_id = old.id AND NOT EXISTS (
+        SELECT 1 FROM own_restrictions WHERE photograph_id = old.id AND reason IS NOT NULL
+    );
+END;
+
+-- Each content here as a source has been searched for in each that is here as a candidate.
+CREATE TABLE screened (
+    side TEXT NOT NULL CHECK (side IN ('source', 'candidate')),
+    digest TEXT NOT NULL,
+    PRIMARY KEY (side, digest)
+) WITHOUT ROWID;
+CREATE TRIGGER screened_outdated AFTER INSERT ON photographs BEGIN
+    DELETE FROM screened WHERE side IN ('source', 'candidate') AND digest = new.digest;
+END;
+
+-- Why a photograph is restricted in its own right, if it is.
+CREATE VIEW own_restrictions AS
+SELECT p.id AS photograph_id, CASE
+    WHEN r.restricted THEN 'catalogue'
+    WHEN r.unclear IS NOT NULL AND EXISTS (
+        SELECT 1 FROM json_each(r.unclear) said
+        WHERE NOT EXISTS (SELECT 1 FROM wordings WHERE text = said.value AND is_open)
+    ) THEN 'wording'
+    WHEN p.restricted = 1 THEN 'editor'
+END AS reason
+FROM photographs p LEFT JOIN records r ON r.photograph_id = p.id;
+
+-- The relations that hide their photographs.
+CREATE VIEW standing_relations AS
+SELECT * FROM relations x WHERE answer IS NOT 'different' AND NOT EXISTS (
+    SELECT 1 FROM photographs other JOIN own_restrictions o ON o.photograph_id = other.id
+    WHERE other.id = x.other_id AND iif(x.kind = 'replaces', NOT other.missing, reason IS NULL)
+);
+
+-- The one rule of who may see a photograph. Its audience is 0 for everybody, 1 for visitors too
+-- where the operator allows backs, and 2 for editors alone.
+CREATE VIEW visibility AS
+SELECT photograph_id, restriction, as_a_back,
+       iif(restriction IS NOT NULL OR shown IS 0, 2, as_a_back AND shown IS NULL) AS audience
+FROM (
+    SELECT p.id AS photograph_id, c.shown,
+           coalesce(
+               (SELECT reason FROM own_restrictions WHERE photograph_id = p.id),
+               (SELECT kind FROM standing_relations WHERE photograph_id = p.id ORDER BY kind),
+               CASE p.restricted WHEN 2 THEN 'another_scan' WHEN 3 THEN 'not_compared' END
+           ) AS restriction,
+           r.is_back IS 1 OR p.like_a_back AND NOT EXISTS (
+               SELECT 1 FROM pairs WHERE back_id = p.id AND front_id IS NULL
+           ) AS as_a_back
+    FROM photographs p
+    LEFT JOIN records r ON r.photograph_id = p.id
+    LEFT JOIN back_choices c ON c.photograph_id = p.id
+);
+
 -- Which photographs have changed, so that a commit does not make a server read them all again.
--- Triggers keep it, so no writer can forget to. Each table that the view `dates` reads needs them.
+-- Triggers keep it, so no writer can forget to. Every table under `dates` or `visibility` has them.
 CREATE TABLE changes (stamp INTEGER PRIMARY KEY AUTOINCREMENT, photograph_id INTEGER NOT NULL UNIQUE);
 CREATE VIEW changed AS SELECT photograph_id FROM changes;
 CREATE TRIGGER change_noted INSTEAD OF INSERT ON changed BEGIN
     -- Not INSERT OR REPLACE: the outer statement's conflict rule would override it.
     DELETE FROM changes WHERE photograph_id = new.photograph_id;
     INSERT INTO changes (photograph_id) VALUES (new.photograph_id);
+    DELETE FROM changes
+    WHERE photograph_id IN (SELECT photograph_id FROM relations WHERE other_id = new.photograph_id);
+    INSERT INTO changes (photograph_id)
+    SELECT DISTINCT photograph_id FROM relations WHERE other_id = new.photograph_id;
 END;
 CREATE TRIGGER changes_photographs_insert AFTER INSERT ON photographs
     BEGIN INSERT INTO changed VALUES (new.id); END;
@@ -472,3 +588,25 @@ CREATE TRIGGER changes_decisions_update AFTER UPDATE ON decisions
     BEGIN INSERT INTO changed VALUES (new.photograph_id); END;
 CREATE TRIGGER changes_decisions_delete AFTER DELETE ON decisions
     BEGIN INSERT INTO changed VALUES (old.photograph_id); END;
+CREATE TRIGGER changes_relations_insert AFTER INSERT ON relations
+    BEGIN INSERT INTO changed VALUES (new.photograph_id); END;
+CREATE TRIGGER changes_relations_update AFTER UPDATE ON relations
+    BEGIN INSERT INTO changed VALUES (new.photograph_id); END;
+CREATE TRIGGER changes_relations_delete AFTER DELETE ON relations
+    BEGIN INSERT INTO changed VALUES (old.photograph_id); END;
+CREATE TRIGGER changes_back_choices_insert AFTER INSERT ON back_choices
+    BEGIN INSERT INTO changed VALUES (new.photograph_id); END;
+CREATE TRIGGER changes_back_choices_delete AFTER DELETE ON back_choices
+    BEGIN INSERT INTO changed VALUES (old.photograph_id); END;
+CREATE TRIGGER changes_pairs_insert AFTER INSERT ON pairs WHEN new.basis = 'archivist'
+    BEGIN INSERT INTO changed VALUES (new.back_id); END;
+CREATE TRIGGER changes_pairs_delete AFTER DELETE ON pairs WHEN old.basis = 'archivist'
+    BEGIN INSERT INTO changed VALUES (old.back_id); END;
+CREATE TRIGGER changes_wordings_insert AFTER INSERT ON wordings WHEN new.is_open BEGIN
+    INSERT INTO changed SELECT photograph_id FROM records, json_each(unclear)
+    WHERE unclear IS NOT NULL AND value = new.text COLLATE NOCASE;
+END;
+CREATE TRIGGER changes_wordings_delete AFTER DELETE ON wordings WHEN old.is_open BEGIN
+    INSERT INTO changed SELECT photograph_id FROM records, json_each(unclear)
+    WHERE unclear IS NOT NULL AND value = old.text COLLATE NOCASE;
+END;

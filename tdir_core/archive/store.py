@@ -23,7 +23,7 @@ from tdir_core.files import draft_of
 from tdir_core.progress import Progress, silent
 from tdir_core.vision.encoder import EncoderId
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 DATABASE = "archive.sqlite"
 TURN = 500  # photographs that a long job writes before it lets others write
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from tdir_core.archive.curves import unpack_curves
 from tdir_core.archive.store import Entries, Store, id_list
+from tdir_core.archive.visibility import EDITORS
 from tdir_core.arrays import Floats, Ints, Mask
 from tdir_core.model.head import Head
 from tdir_core.model.periods import NEW_CALENDAR, Calendar
@@ -30,7 +31,7 @@ class PhotographTable:
     known: Mask  # the date is stated, not estimated
     accepted: Mask  # the date is an estimate that an archivist accepted
     approximate: Mask
-    restricted: Mask
+    audience: Ints  # the first that may see it
     is_back: Mask
     rejected: Mask
     collection: Ints  # places in `collections`
@@ -45,14 +46,16 @@ class PhotographTable:
         rows = cursor.execute(
             "SELECT p.id, year, d.year_from, d.year_to, known, "
             "       d.date_source = 'accepted_estimate', d.approximate, "
-            "       p.restricted OR r.restricted, is_back, rejected, coalesce(collection, '') "
+            "       is_back, rejected, "
+            "       (SELECT audience FROM visibility WHERE photograph_id = p.id), "
+            "       coalesce(collection, '') "
             "FROM photographs p JOIN dates d ON d.photograph_id = p.id "
             "LEFT JOIN records r ON r.photograph_id = p.id "
             f"{'WHERE p.id IN (SELECT value FROM json_each(?))' * some} ORDER BY p.id",
             [] if photograph_ids is None else [id_list(photograph_ids)],
         ).fetchall()
-        ids, *columns, names = zip(*rows, strict=True) if rows else [()] * 11
-        known, accepted, approximate, restricted, is_back, rejected = np.array(columns[3:], bool)
+        ids, *columns, audience, names = zip(*rows, strict=True) if rows else [()] * 11
+        known, accepted, approximate, is_back, rejected = np.array(columns[3:], bool)
         year, year_from, year_to = np.where(rejected, np.nan, np.array(columns[:3], np.float32))
         places = {name: place for place, name in enumerate(sorted(set(names)))}
         return cls(
@@ -63,7 +66,7 @@ class PhotographTable:
             known,
             accepted,
             approximate,
-            restricted,
+            np.array(audience, np.int8),
             is_back,
             rejected,
             np.array([places[name] for name in names], np.int32),
@@ -83,11 +86,19 @@ class PhotographTable:
         }
         return replace(old, **columns)
 
+    def seen_by(self, audience: int) -> "PhotographTable":
+        """Without the photographs that they may not see, nor a collection that has no others."""
+        if audience == EDITORS:
+            return self
+        if audience not in self._seen:
+            kept = self.take(np.flatnonzero(self.audience <= audience))
+            names = [self.collections[place] for place in np.unique(kept.collection)]
+            self._seen[audience] = kept._renumbered(names)
+        return self._seen[audience]
+
     @cached_property
-    def public(self) -> Self:
-        """Without the restricted photographs, and without a collection that has no others."""
-        kept = self.take(np.flatnonzero(~self.restricted))
-        return kept._renumbered([self.collections[place] for place in np.unique(kept.collection)])
+    def _seen(self) -> dict[int, "PhotographTable"]:
+        return {}
 
     def take(self, rows: Ints) -> Self:
         return replace(self, **{name: column[rows] for name, column in self._columns()})

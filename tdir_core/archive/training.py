@@ -10,7 +10,9 @@ from typing import Any
 from tdir_core.archive.dating import active_head
 from tdir_core.archive.indexing import IndexOptions, index
 from tdir_core.archive.samples import read_samples
+from tdir_core.archive.screening import follow_restrictions
 from tdir_core.archive.store import Store
+from tdir_core.archive.visibility import EVERYBODY
 from tdir_core.errors import TdirError
 from tdir_core.evaluation.dating import DatingStudy, MethodScores, study_dating, study_timelines
 from tdir_core.evaluation.gallery import FEWEST_ANSWERS
@@ -36,12 +38,14 @@ def train(
     progress: Progress = silent,
     dates_from: Sequence[Path | str] = (),
 ) -> Head:
-    """Starts from the encoder's text, not from any earlier head. No archive is changed.
+    """Starts from the encoder's text, not from any earlier head.
 
     The archives `dates_from` help to fit the years, and not the space. The head gets a closer look
-    if enough of the dated photographs have had one.
+    if enough of the dated photographs have had one. It travels, so it learns only from what
+    visitors may see.
     """
-    samples = read_samples(store, seed=seed)
+    follow_restrictions(store, progress)
+    samples = read_samples(store, seed=seed, audience=EVERYBODY)
     check_dates(samples)
     encoder = load_encoder(store.encoder, device)
     start = text_head(encoder, read_categories(), progress)
@@ -75,7 +79,7 @@ def read_closely_dated(archives: Sequence[Path | str]) -> Samples:
             encoder = encoder or store.encoder
             if store.encoder != encoder:
                 raise TdirError(f"{folder} was made with {store.encoder.name}, not {encoder.name}.")
-            samples = read_samples(store, objects=False)
+            samples = read_samples(store, objects=False, audience=EVERYBODY)
         parts.append(samples.subset(samples.measurable))
     return Samples.joined(parts)
 

@@ -4,7 +4,7 @@ import re
 import struct
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from numbers import Real
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -42,6 +42,7 @@ _NAMES = {
     "dated": "dc:date",
     "digitised": "xmp:CreateDate 62 DateTimeDigitized",
     "exposure": "ExposureTime FNumber",
+    "restricted": "tdir:Restricted",
     "tdir_date": "tdir:Date",
     "tdir_source": "tdir:DateSource",
 }
@@ -74,6 +75,9 @@ class Embedded:
     rights: str = ""
     date: str = ""
     accepted_estimate: str = ""
+    restricted: str = ""  # by the archive that exported it
+    # `date` again, where only a camera's clock gave it. That may have been copying a print.
+    clock_date: str = field(default="", compare=False)
 
 
 def read_embedded(picture: Path, sidecar: Path | None = None) -> Embedded:
@@ -89,9 +93,10 @@ def read_embedded(picture: Path, sidecar: Path | None = None) -> Embedded:
         ours = iso_as_text(re.sub(r"^(\d{4})-01(/\d{4})-12$", r"\1\2", ours))  # whole years
         if date := ("" if "estimate" in source else ours) or _date(layer, scanned, camera):
             said |= {"date": date, "accepted_estimate": ""}  # newer than the layers below
+            said["clock_date"] = date * (date not in (ours, _date(layer, scanned, camera=False)))
         if ours and "estimate" in source:
             said["accepted_estimate"] = ours * ("accepted" in source)
-    return Embedded(*(said.get(field.name, "") for field in fields(Embedded)))
+    return Embedded(*(said.get(each.name, "") for each in fields(Embedded)))
 
 
 def _by_role(layer: Layer) -> Layer:

@@ -26,9 +26,10 @@ def files_in(response):
 @pytest.mark.parametrize("kind", ["csv", "xlsx", "xmp", "iiif", "html", "digikam", "semicolons"])
 def test_a_visitors_export_holds_nothing_private(room, kind):
     asked = {"format": kind, "ids": f"{RESTRICTED},3"}
-    editors, visitors = (
-        each.get("api/export", params=asked) for each in (room.editor, room.visitor)
-    )
+    visitors = room.visitor.get("api/export", params=asked)
+    asked["with_restricted"] = "true"
+    editors = room.editor.get("api/export", params=asked)
+    assert room.visitor.get("api/export", params=asked).status_code == 400
     assert "informer" in leaks(unpacked(editors.content))
     assert b"A car, number 1" in unpacked(visitors.content)
     assert not leaks(unpacked(visitors.content))

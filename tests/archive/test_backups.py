@@ -182,8 +182,9 @@ def test_three_days_are_kept_and_a_damaged_backup_is_passed_over(sample_archive)
     assert Backups(sample_archive).newest_sound().stem == "archive-2001-01-03"
     with Archive.open(sample_archive), pytest.raises(ArchiveError, match="is in use"):
         Backups(sample_archive).restore()
-    backup, aside = Backups(sample_archive).restore()
-    assert (backup.stem, (aside / "archive.sqlite").is_file()) == ("archive-2001-01-03", True)
+    restored = Backups(sample_archive).restore()
+    assert restored.backup.stem == "archive-2001-01-03"
+    assert (restored.aside / "archive.sqlite").is_file()
 
 
 def test_only_stale_drafts_are_cleared(sample_archive):

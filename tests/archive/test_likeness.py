@@ -13,6 +13,7 @@ from tdir_core.archive.likeness import Likeness, copies_among, copies_of, read_l
 from tdir_core.archive.store import pack
 from tdir_core.arrays import unit
 from tdir_core.errors import NotFound
+from tdir_core.files import digest_of
 from tdir_core.progress import Stopped
 from tests.archives import Scan
 from tests.scenes import archive_of_pictures, scene, sitting
@@ -59,10 +60,11 @@ def test_only_what_is_new_is_compared(prints, monkeypatch):
 
 def test_a_changed_picture_leaves_its_group(prints, tmp_path):
     prints.copies.update()
-    sitting(2, 3).save(tmp_path / "photos" / "quay.jpg")
+    sitting(2, 3).save(tmp_path / "photos" / "quay.jpg", quality=90)
     whole = pack(prints.store.entries([2], objects=False).features[0])
     with prints.store.transaction() as db:
-        db.execute("UPDATE photographs SET digest = 'new' WHERE id = 2")
+        digest = digest_of(tmp_path / "photos" / "quay.jpg")
+        db.execute("UPDATE photographs SET digest = ? WHERE id = 2", (digest,))
         db.execute("DELETE FROM entries WHERE photograph_id = 2")
         db.execute("INSERT INTO entries (photograph_id, features) VALUES (2, ?)", (whole,))
     assert copies_of(prints.store, [2]) == {}

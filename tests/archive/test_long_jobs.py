@@ -83,7 +83,6 @@ JOBS = {
     "typing": (repr, type_dates),
     "undoing an act": (type_dates, lambda a: a.review.undo(1)),
     "describing": (repr, lambda a: a.cataloguing.describe(EVERYTHING, {"rights": "CC0"}, by="A")),
-    "restricting": (repr, lambda a: a.restrictions.set(EVERYTHING)),
     "removing": (repr, lambda a: a.sources.remove_photographs(a.facts.ids[a.facts.ids > 5])),
     "removing a catalogue": (repr, lambda a: a.sources.remove_catalogue(1)),
     "removing a folder": (repr, lambda a: a.sources.remove_folder(1)),
@@ -131,6 +130,72 @@ def test_a_job_that_was_killed_can_be_asked_for_again(copy, monkeypatch, name, t
             job(again)
         again.sources.finish_stopped_work()
         assert shown(again) == shown(whole)
+
+
+@pytest.mark.parametrize("turn", [1, 3])
+@pytest.mark.parametrize("name", [n for n in JOBS if "learning" not in n and n != "span"])
+def test_an_act_that_was_killed_is_finished_by_the_next_opening(copy, monkeypatch, name, turn):
+    before, job = JOBS[name]
+    whole, archive = copy("whole"), copy("killed")
+    for each in (whole, archive):
+        before(each)
+    job(whole)
+    kill(archive, job, monkeypatch, turn)
+    assert shown(archive) != shown(whole)
+    for _ in range(2):
+        with Archive.open(archive.folder) as again:
+            assert shown(again) == shown(whole)
+            assert acts(again) == acts(whole)
+    assert not list(archive.folder.glob("act-*"))
+
+
+def acts(archive):
+    runs = [each.what for each in archive.sources.runs()]
+    return runs, [(act.count, act.standing) for act in archive.review.latest()]
+
+
+def test_an_act_that_is_under_way_is_left_to_its_process(copy, monkeypatch):
+    archive, counts = copy("archive"), []
+
+    def open_meanwhile():
+        with Archive.open(archive.folder) as other:
+            counts.append(other.review.latest()[0].count)
+
+    between_turns(monkeypatch, open_meanwhile)
+    type_dates(archive)
+    assert counts == [16, 32, 48]
+
+
+def test_finishing_an_act_overrules_no_later_one_and_no_undoing(copy, monkeypatch):
+    later, undone = copy("later"), copy("undone")
+    for archive in (later, undone):
+        kill(archive, type_dates, monkeypatch, 1)
+    later.review.decide("typed", [60], by="Bo", date_text="1933")
+    undone.review.undo(1)
+    with Archive.open(later.folder) as again:
+        assert [each.date_text for each in again.photographs([59, 60])] == ["after 1970", "1933"]
+    with Archive.open(undone.folder) as again:
+        assert acts(again)[1] == [(16, 0)]
+
+
+def test_a_restriction_is_one_commit(copy, monkeypatch):
+    archive, commits = copy("archive"), []
+    between_turns(monkeypatch, lambda: commits.append(len(archive.restrictions.all())))
+    archive.restrictions.set(EVERYTHING)
+    assert (commits, len(archive.restrictions.all())) == ([], 60)
+
+
+@pytest.mark.parametrize("turn", range(1, 7))
+def test_repeating_a_killed_undoing_touches_no_earlier_run(copy, monkeypatch, turn):
+    archive = copy("killed")
+    archive.sources.remove_photographs([1])
+    wanted = shown(archive)
+    archive.sources.remove_folder(1)
+    kill(archive, lambda a: a.sources.undo(), monkeypatch, turn)
+    with Archive.open(archive.folder) as again:
+        announced, undone = again.sources.undo(dry_run=True), again.sources.undo()
+        assert (announced, undone.was_cut_short, shown(again)) == (undone, True, wanted)
+        assert again.sources.undo().what == "Removing car/1900-0.jpg"
 
 
 def kill(archive, job, monkeypatch, turn):

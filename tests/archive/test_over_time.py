@@ -30,28 +30,28 @@ def test_known_and_estimated_dates_are_counted_apart(store):
         add(store, year=year, dated=dated)
     add(store, year=1900, restricted=1)
     facts = PhotographTable.read(store)
-    assert histogram(facts, ~facts.restricted) == [
+    assert histogram(facts, facts.audience == 0) == [
         Bar(1950, 1950, 0, 0),
         Bar(1951, 1951, 1, 1),
         Bar(1952, 1952, 1, 0),
         Bar(1953, 1953, 0, 0),
     ]
-    assert photographs_from(facts, ~facts.restricted, 1900, 1951).tolist() == [1, 2]
+    assert photographs_from(facts, facts.audience == 0, 1900, 1951).tolist() == [1, 2]
 
 
 def test_a_mistyped_year_does_not_stretch_the_axis(store):
     early, *_ = [add(store, year=year, dated=True) for year in (195, 1950, 9150)]
     facts = PhotographTable.read(store)
-    bars = histogram(facts, ~facts.restricted)
+    bars = histogram(facts, facts.audience == 0)
     assert (bars[0].first, sum(bar.known for bar in bars)) == (1820, 3)
     assert len(bars) < 30
-    assert decades(facts, ~facts.restricted)[1826, 1829].tolist() == [early]
+    assert decades(facts, facts.audience == 0)[1826, 1829].tolist() == [early]
 
 
 def test_no_years_no_axis(store):
     add(store)
     facts = PhotographTable.read(store)
-    assert (histogram(facts, ~facts.restricted), decades(facts, ~facts.restricted)) == ([], {})
+    assert (histogram(facts, facts.audience == 0), decades(facts, facts.audience == 0)) == ([], {})
 
 
 @given(st.integers(0, 200), st.integers(1, 30))

@@ -1,11 +1,15 @@
+import hashlib
+
 import pytest
 from PIL import Image
 
-from tdir_core.archive.previews import preview, thumbnail
+from tdir_core.archive.previews import as_jpeg, keep_thumbnail, preview, thumbnail
 from tdir_core.archive.store import Store
 from tdir_core.vision.encoder import EncoderId
 from tests.loopback import server, status  # noqa: F401
 from tests.scans import put, scan
+from tests.scenes import scene
+from tests.written import jpeg
 
 # ruff: noqa: F811
 
@@ -26,13 +30,19 @@ def give_address(store, address):
     store.db.execute("UPDATE photographs SET address = ?", (address,))
 
 
+def is_of(store, content):
+    digest = hashlib.sha256(content).hexdigest()[:32]
+    store.db.execute("UPDATE photographs SET digest = ?", (digest,))
+    return content
+
+
 def size(path):
     with Image.open(path) as image:
         return image.size
 
 
 def test_both_sizes_are_made_on_demand_and_the_folder_comes_first(store, tmp_path, server):
-    put(tmp_path / "photos", {"a.jpg": scan(1, "TIFF", size=(2000, 1000))})
+    put(tmp_path / "photos", {"a.jpg": is_of(store, scan(1, "TIFF", size=(2000, 1000)))})
     give_address(store, server.at("/a.jpg", scan(2)))
     assert (size(thumbnail(store, 1)), size(preview(store, 1))) == ((400, 200), (1536, 768))
     whole = thumbnail(store, 1).read_bytes()
@@ -53,7 +63,7 @@ def test_a_missing_photograph_is_not_shown_by_whatever_took_its_name(store, tmp_
 
 
 def test_an_address_is_fetched_on_first_sight_only(store, server):
-    give_address(store, server.at("/a.jpg", scan(1)))
+    give_address(store, server.at("/a.jpg", is_of(store, scan(1))))
     assert size(thumbnail(store, 1)) == size(preview(store, 1)) == (96, 64)
     assert server.requests == ["/a.jpg"]
 
@@ -63,3 +73,10 @@ def test_a_failure_is_remembered(store, server, answer):
     give_address(store, server.at("/a.jpg", answer))
     assert [thumbnail(store, 1), preview(store, 1)] == [None, None]
     assert server.requests == ["/a.jpg"]
+
+
+@pytest.mark.parametrize(("served", "side"), [(1, 480), (2, 400)])
+def test_an_address_serves_only_if_it_shows_the_same_picture(store, server, served, side):
+    keep_thumbnail(store, "abc", as_jpeg(scene(1), 400))
+    give_address(store, server.at("/a.jpg", jpeg(scene(served))))
+    assert size(preview(store, 1))[0] == side

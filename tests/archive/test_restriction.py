@@ -1,5 +1,6 @@
 from tdir_core import Archive
-from tdir_core.archive.restriction import restrict, restricted_photographs
+from tdir_core.archive.restriction import restricted_photographs
+from tdir_core.archive.screening import restrict
 from tests.archives import Scan, make_archive
 
 

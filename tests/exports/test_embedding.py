@@ -10,6 +10,7 @@ from PIL import Image, PngImagePlugin
 
 from tdir_app.exports import ExportError, export
 from tdir_core import Archive
+from tdir_core.files import digest_of
 from tdir_core.sources.embedded import read_embedded
 from tests.archives import Scan, make_archive
 from tests.scans import scan, xmp
@@ -48,6 +49,9 @@ def archive(photos):
     tifffile.imwrite(photos / "big.tif", pages, bigtiff=True, photometric="minisblack")
     (photos / "gone.jpg").unlink()
     with Archive.open(folder) as opened:
+        for name in files[:-1]:
+            saved = (digest_of(photos / name), name)
+            opened.store.db.execute("UPDATE photographs SET digest = ? WHERE file = ?", saved)
         ids = range(1, len(files) + 1)
         opened.review.decide("typed", ids, by="Ada", date_text="1920s")
         texts = {"title": "Liège & <b>", "creator": "Peeters, Jan; Smit, An", "place": "Quay"}

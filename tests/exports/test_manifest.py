@@ -20,7 +20,7 @@ def picture_of(canvas):
 
 def test_a_iiif_library_validates_it(archive, tmp_path):
     prezi = pytest.importorskip("iiif_prezi3")
-    manifest = manifest_of(archive, archive.photographs(), tmp_path)
+    manifest = manifest_of(archive, archive.photographs(), tmp_path, with_restricted=True)
     assert len(prezi.Manifest(**manifest).items) == 6
     manifest["id"] = "no address"
     with pytest.raises(ValueError, match="id"):
@@ -77,3 +77,13 @@ def test_a_zip_holds_all_that_its_addresses_name_and_nothing_private(archive, tm
     assert "Vermeulen" not in text
     with pytest.raises(ExportError, match="give the address"):
         export(archive, archive.photographs(), path, preset="iiif-zip")
+
+
+@pytest.mark.parametrize(("name", "preset"), [("show.json", "iiif"), ("copies", "embedded")])
+def test_restricted_photographs_go_in_only_when_asked_for(archive, tmp_path, name, preset):
+    def holds_it(folder, **options):
+        export(archive, archive.photographs(), tmp_path / folder / name, preset=preset, **options)
+        files = [each for each in (tmp_path / folder).rglob("*") if each.is_file()]
+        return any(b"Secret" in each.read_bytes() or each.stem == "6" for each in files)
+
+    assert (holds_it("plain"), holds_it("asked", with_restricted=True)) == (False, True)

@@ -29,7 +29,8 @@ def test_what_is_exported_is_read_back_and_an_estimate_stays_one(archive, tmp_pa
     assert {each.date_source for each in photographs} == {
         *("catalogue", "archivist", "estimate", "accepted_estimate")
     }
-    catalogue = read_catalogue(export(archive, photographs, tmp_path / f"out{extension}"))
+    file = export(archive, photographs, tmp_path / f"out{extension}", with_restricted=True)
+    catalogue = read_catalogue(file)
     assert not catalogue.problems
     assert_same_dates(photographs, catalogue.rows)
     for photograph, row in zip(photographs, catalogue.rows, strict=True):
@@ -41,7 +42,8 @@ def test_what_is_exported_is_read_back_and_an_estimate_stays_one(archive, tmp_pa
 def test_each_photograph_alone_and_without_its_columns_is_read_back(archive, tmp_path, extension):
     for photograph in archive.photographs():
         bare = [replace(photograph, fields={})]
-        rows = read_catalogue(export(archive, bare, tmp_path / f"out{extension}")).rows
+        file = export(archive, bare, tmp_path / f"out{extension}", with_restricted=True)
+        rows = read_catalogue(file).rows
         assert_same_dates(bare, rows)
         assert rows[0].title == photograph.title
 

@@ -12,8 +12,8 @@ from tdir_app.web.access import Access
 from tdir_app.web.registry import ArchiveRegistry
 from tdir_core import NotFound
 from tdir_core.archive.lists import add_to_list
-from tdir_core.archive.restriction import restrict
 from tdir_core.archive.review.decisions import decide, give_span
+from tdir_core.archive.screening import restrict
 from tdir_core.archive.store import Store
 from tests.archives import Scan, make_archive
 

@@ -18,8 +18,8 @@ from tdir_core.archive.indexing import IndexOptions, index
 from tdir_core.archive.layout import fit_layout
 from tdir_core.archive.learning import learn
 from tdir_core.archive.lists import add_to_list, list_members
-from tdir_core.archive.restriction import restrict
 from tdir_core.archive.review.decisions import decide, undo
+from tdir_core.archive.screening import restrict
 from tdir_core.archive.store import DATABASE, FORMAT_VERSION
 from tdir_core.archive.training import train
 from tdir_core.model.checkpoint import load_head, save_head

@@ -33,6 +33,11 @@ def assert_holds(found, stored, where):
         assert found == expected, where
 
 
+@pytest.mark.xfail(
+    "\n## Unreleased\n" in (Path(__file__).parents[2] / "CHANGELOG.md").read_text("utf-8"),
+    reason="a format is frozen when it is released",
+    strict=True,
+)
 def test_todays_formats_have_a_sample():
     newest = RELEASED[-1]
     assert newest.name == f"format-{store.FORMAT_VERSION}"

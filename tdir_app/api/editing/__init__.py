@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from tdir_app.api.editing import decisions, lists, teaching, writing
+from tdir_app.api.editing import decisions, lists, restrictions, teaching, writing
 from tdir_app.web.access import Access
 
 
@@ -10,6 +10,6 @@ def routes(access: Access) -> APIRouter:
     """None of them exists on a visitor's site."""
     router = APIRouter(prefix="/api")
     if access.editor:
-        for module in (decisions, lists, teaching, writing):
+        for module in (decisions, lists, restrictions, teaching, writing):
             router.include_router(module.routes(access))
     return router

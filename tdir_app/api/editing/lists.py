@@ -1,4 +1,4 @@
-"""Named lists, and the mark that keeps a photograph from visitors."""
+"""Named lists."""
 
 from typing import Annotated
 
@@ -64,11 +64,6 @@ class Restoration(Body):
     entries: list[Entry] = Field(min_length=1)
 
 
-class Restriction(Body):
-    photographs: list[Id] = Field(min_length=1)
-    restricted: bool = Field(description="False lifts the mark, but not the catalogue's own.")
-
-
 def routes(access: Access) -> APIRouter:
     router = APIRouter(tags=["lists"])
 
@@ -125,13 +120,5 @@ def routes(access: Access) -> APIRouter:
     def pair(request: Request, change: Pair, _: Annotated[ArchiveChoice, Query()]) -> None:
         """An exhibit shows a pair as one picture with a slider."""
         access.archive(request).lists.pair(change.name, change.photograph, change.other)
-
-    @router.put("/restrictions")
-    def restrictions(
-        request: Request, change: Restriction, _: Annotated[ArchiveChoice, Query()]
-    ) -> Changed:
-        """The other scans of a record and identical files go along."""
-        archive = access.archive(request)
-        return Changed(photographs=archive.restrictions.set(change.photographs, change.restricted))
 
     return router

@@ -2,9 +2,11 @@
 
 from typing import Annotated
 
+from fastapi import Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from tdir_app.api.shapes import MOST_RESULTS, ArchiveChoice
+from tdir_app.web.access import Access, computers_user
 
 LARGEST_ID = 2**63 - 1  # SQLite's
 
@@ -15,6 +17,13 @@ class Body(BaseModel):
     # A mistyped key would otherwise change something else than was meant. Any limit on a string
     # also makes pydantic refuse one that is not valid Unicode.
     model_config = ConfigDict(extra="forbid", str_max_length=4096)
+
+
+class Signed(Body):
+    by: str = Field("", description="Who edits. Where one signs in, that name is used instead.")
+
+    def name(self, access: Access, request: Request) -> str:
+        return access.user(request) or self.by.strip() or computers_user()
 
 
 class Paged(ArchiveChoice):

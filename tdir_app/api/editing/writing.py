@@ -5,16 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Request
 from pydantic import BaseModel, Field
 
-from tdir_app.api.editing.shapes import LARGEST_ID, Body, Changed, Id
+from tdir_app.api.editing.shapes import LARGEST_ID, Body, Changed, Id, Signed
 from tdir_app.api.shapes import ArchiveChoice
-from tdir_app.web.access import Access, computers_user
+from tdir_app.web.access import Access
 
 Choice = Annotated[ArchiveChoice, Query()]
 LineId = Annotated[int, Path(ge=1, le=LARGEST_ID)]
-
-
-class Signed(Body):
-    by: str = Field("", description="Who edits. Where one signs in, that name is used instead.")
 
 
 class Correction(Signed):
@@ -51,18 +47,15 @@ class Offer(BaseModel):
 def routes(access: Access) -> APIRouter:
     router = APIRouter(tags=["writing and backs"])
 
-    def editor(request: Request, body: Signed) -> str:
-        return access.user(request) or body.by.strip() or computers_user()
-
     @router.post("/lines", status_code=204)
     def add_line(request: Request, new: NewLine, _: Choice) -> None:
         """Type in a line that was not read, such as handwriting."""
-        access.archive(request).writing.add(new.photograph, new.text, by=editor(request, new))
+        access.archive(request).writing.add(new.photograph, new.text, by=new.name(access, request))
 
     @router.put("/lines/{line_id}", status_code=204)
     def correct_line(request: Request, line_id: LineId, new: Correction, _: Choice) -> None:
         """Correct a line. Search and the written date follow at once."""
-        access.archive(request).writing.correct(line_id, new.text, by=editor(request, new))
+        access.archive(request).writing.correct(line_id, new.text, by=new.name(access, request))
 
     @router.put("/lines/{line_id}/date", status_code=204)
     def dismiss_date(request: Request, line_id: LineId, new: Dismissal, _: Choice) -> None:
@@ -83,13 +76,13 @@ def routes(access: Access) -> APIRouter:
             each.back: writing.find_scan(each.front) if isinstance(each.front, str) else each.front
             for each in new.pairs
         }
-        writing.pair(fronts, by=editor(request, new))
+        writing.pair(fronts, by=new.name(access, request))
         return Changed(photographs=list(fronts))
 
     @router.post("/pairs/unpair")
     def unpair(request: Request, backs: Backs, _: Choice) -> Changed:
         """Say that these are no backs. They are not paired or offered again."""
-        access.archive(request).writing.unpair(backs.photographs, by=editor(request, backs))
+        access.archive(request).writing.unpair(backs.photographs, by=backs.name(access, request))
         return Changed(photographs=backs.photographs)
 
     @router.post("/pairs/forget")

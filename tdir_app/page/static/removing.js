@@ -53,6 +53,8 @@
     counting = setTimeout(async () => {
       const counts = await tdir.ask("add/counts").then((answer) => answer.text(), () => null);
       if (counts) (await tdir.until(() => document.querySelector("#masthead [data-counts]"))).textContent = counts;
+      const questions = await tdir.ask("held-back/count").then((answer) => answer.text(), () => null);
+      if (questions !== null) document.querySelector("#masthead [data-questions]").innerHTML = questions;
     }, 300);
   };
   for (const change of ["tdir:edited", "tdir:saved"]) addEventListener(change, countAgain);

@@ -9,7 +9,8 @@ from tdir_core.archive.indexing.changes import Change, ChangeExample
 from tdir_core.archive.indexing.journal import PastRun
 from tdir_core.archive.indexing.options import IndexOptions, IndexReport
 from tdir_core.archive.indexing.removal import Undone, remove_missing
-from tdir_core.archive.indexing.run import ArchiveBusy, index
+from tdir_core.archive.indexing.run import index
+from tdir_core.archive.indexing.settling import ArchiveBusy
 from tdir_core.archive.indexing.sources import CatalogueSource, FolderSource
 
 __all__ = [

@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,14 +12,23 @@ from typing import Any
 
 from tdir_core.archive.indexing.folders import Folder, Root, prefix_of, within
 from tdir_core.archive.indexing.options import IndexReport
-from tdir_core.archive.indexing.records import Listing, list_items
+from tdir_core.archive.indexing.records import Listing, any_not_open, list_items
 from tdir_core.archive.indexing.scan import Survey, pages
 from tdir_core.archive.store import Store
 from tdir_core.errors import TdirError
 from tdir_core.progress import Progress
 from tdir_core.sources.addresses import is_address
-from tdir_core.sources.catalogues import Catalogue, Matching, Row, match_rows, read_catalogue
+from tdir_core.sources.catalogues import (
+    Catalogue,
+    Matching,
+    Row,
+    match_rows,
+    read_catalogue,
+    speaks_of_access,
+    strictest,
+)
 
+HAS_ROW = "json_extract(said, '$.fields') NOTNULL"  # of a listing, unlike those of `hidden_for`
 _ALL = (
     "SELECT c.*, root_id, prefix, r.path AS root FROM catalogues c "
     "LEFT JOIN folders f ON f.id = folder_id LEFT JOIN roots r ON r.id = root_id ORDER BY c.id"
@@ -102,14 +111,40 @@ def keep_catalogue(
 
 
 def drop_listings(db: sqlite3.Connection, condition: str, *parameters: Any) -> None:
+    _keep_restrictions(db, condition, *parameters)
+    db.execute(f"DELETE FROM listings WHERE {condition}", parameters)
+
+
+def _keep_restrictions(db: sqlite3.Connection, condition: str, *parameters: Any) -> None:
     """A restriction outlives its row: only a row that lifts it, or an editor, ends it."""
+    unclear = "json_extract(listings.said, '$.unclear')"
     db.execute(
         "UPDATE photographs SET restricted = 1 WHERE restricted != 1 AND id IN ("
         "SELECT photograph_id FROM places WHERE id IN (SELECT place_id FROM listings "
-        f"WHERE ({condition}) AND json_extract(said, '$.restricted')))",
+        f"WHERE ({condition}) AND named != '' AND json_extract(said, '$.restricted') "
+        f"AND ({unclear} IS NULL OR {any_not_open(unclear)})))",
         parameters,
     )
-    db.execute(f"DELETE FROM listings WHERE {condition}", parameters)
+
+
+def list_as_unread(
+    db: sqlite3.Connection, unread: Iterable[Remembered], place_id: int, file: str
+) -> None:
+    """Hide a new file that a catalogue may restrict, until that catalogue is read again."""
+    for each in unread:
+        chosen = each.columns.get("restricted")
+        could_restrict = speaks_of_access(each.header) if chosen is None else bool(chosen)
+        if each.location and could_restrict and file.startswith(each.prefix):
+            listing = hidden_for([f"Added without reading {each.name}, which may restrict it"])
+            db.execute(
+                "INSERT INTO listings VALUES (NULL, ?, ?, '', ?)",
+                (place_id, each.id, listing.stored()),
+            )
+
+
+def hidden_for(wordings: Iterable[str]) -> Listing:
+    """For a file that has no row, and yet may be restricted."""
+    return Listing(Row(0, restricted=True, unclear=tuple(wordings)))
 
 
 def _prefix(catalogue: Remembered, root: Root) -> str:
@@ -165,6 +200,15 @@ class Cataloguer:
     def addresses(self) -> dict[str, Row]:
         return self._pairs.addresses
 
+    @property
+    def restricts(self) -> bool:
+        return any(each.row.restricted for each in self._pairs.listings.values())
+
+    @property
+    def listings(self) -> Mapping[str, Listing]:
+        """What it says now, by file or by address."""
+        return self._pairs.listings
+
     def apply(self) -> None:
         """List every place that it names, and no other."""
         store, source, done = self._store, self.catalogue, 0
@@ -214,17 +258,22 @@ class Cataloguer:
                 db.execute(
                     "UPDATE places SET missing = 1 WHERE id = ? AND NOT missing", (place["id"],)
                 )
-        elif row := self._by_name.get(ours["named"]):  # the file was renamed, moved or is missing
+        elif ours["named"] and (row := self._by_name.get(ours["named"])):  # renamed, or missing
             self._write(place["id"], replace(Listing.read(ours["said"]), row=row), place["file"])
         else:
             drop_listings(db, "id = ?", ours["id"])
 
     def _write(self, place_id: int, listing: Listing, name: str) -> None:
+        named = _name(listing.row) or name
+        if not listing.row.restricted or listing.row.unclear:
+            # The picture now has another row's name, and that row may be another picture's.
+            other_row = f"place_id = ? AND catalogue_id = ? AND named != ? AND {HAS_ROW}"
+            _keep_restrictions(self._store.db, other_row, place_id, self.catalogue.id, named)
         self._store.db.execute(
             "INSERT INTO listings (place_id, catalogue_id, named, said) VALUES (?1, ?2, ?3, ?4) "
             "ON CONFLICT DO UPDATE SET (named, said) = (?3, ?4) "
             "WHERE (named, said) IS NOT (?3, ?4)",
-            (place_id, self.catalogue.id, _name(listing.row) or name, listing.stored()),
+            (place_id, self.catalogue.id, named, listing.stored()),
         )
 
     def _succeed_earlier_editions(self) -> None:
@@ -251,8 +300,8 @@ class Cataloguer:
         rows: dict[str, Row] = {}
         for row in self.read().rows:
             first = rows.setdefault(_name(row), row)
-            if row.restricted and not first.restricted:
-                rows[_name(row)] = replace(first, restricted=True)
+            if row.restricted and row is not first:
+                rows[_name(row)] = strictest(first, [row])
         return rows
 
     @cached_property
@@ -284,6 +333,9 @@ class Cataloguer:
             for name, listing in listings.items():
                 if listing.item:
                     listings[name] = replace(listing, item=f"{self.catalogue.id}:{listing.item}")
+        for file, wordings in matching.doubtful.items():
+            if file not in kept:
+                listings.setdefault(prefix + file, hidden_for(wordings))
         repeats = (
             f"Row {row.number}: an earlier row has {row.file} already, and is used instead."
             for row in matching.repeated_rows
@@ -322,11 +374,24 @@ class Cataloguer:
         others = {file: row for file, row in rows.items() if file not in namesakes}
         used = {row.number for row in others.values()}
         freed = {row.number: row for row in namesakes.values() if row.number not in used}
+        doubtful = matching.doubtful | {
+            file: (f"A restricted row names {row.file}, which may have moved",)
+            for file, row in namesakes.items()
+            if row.restricted
+        }
+
+        def may_mean(file: str, wordings: tuple[str, ...]) -> bool:
+            """A box with a catalogue of its own is meant only where it is named."""
+            own = [box for box in boxes if file.startswith(box)]
+            quoted = " ".join(wordings).replace("\\", "/")
+            return not own or any(box in quoted for box in own)
+
         return replace(
             matching,
             rows_by_file=others,
             rows_without_file=[*matching.rows_without_file, *freed.values()],
             files_without_row=[*matching.files_without_row, *namesakes],
+            doubtful={file: said for file, said in doubtful.items() if may_mean(file, said)},
         )
 
     def _as_seen_from_its_folder(self, files: list[str]) -> Catalogue:

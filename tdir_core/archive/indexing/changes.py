@@ -24,8 +24,12 @@ _WORDING = {
     "titles_go": ("title goes", "titles go"),
     "details_change": ("record changes in other columns", "records change in other columns"),
     "pictures_change": (
-        "picture is replaced by its edited file",
-        "pictures are replaced by their edited files",
+        "photograph follows its picture to an edited or converted file",
+        "photographs follow their pictures to edited or converted files",
+    ),
+    "pictures_unclear": (
+        "file may not show the photograph that it replaces, and is hidden until you say",
+        "files may not show the photographs that they replace, and are hidden until you say",
     ),
     "missing": (
         "photograph is no longer found, and is kept",
@@ -34,6 +38,7 @@ _WORDING = {
     "dates_come": ("photograph gets a date", "photographs get a date"),
     "titles_come": ("photograph gets a title", "photographs get a title"),
     "restrictions_come": ("photograph becomes restricted", "photographs become restricted"),
+    "work_moves": ("photograph takes over another's work", "photographs take over others' work"),
     "photographs_return": ("photograph comes back", "photographs come back"),
     "photographs_stay": (
         "photograph stays, as it has been worked on since",

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Self
 
 from tdir_core.archive.dating import active_head, refresh_estimates
 from tdir_core.archive.indexing.encode import (
-    WHOLE_SIDE,
     Decoded,
     Encoded,
     Failed,
@@ -22,6 +21,7 @@ from tdir_core.archive.indexing.encode import (
     run_here,
 )
 from tdir_core.archive.learning import learn_if_changed
+from tdir_core.archive.previews import WHOLE_SIDE
 from tdir_core.archive.store import Store, pack
 from tdir_core.errors import TdirError
 from tdir_core.progress import Progress, silent, write_size

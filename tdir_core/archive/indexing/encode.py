@@ -13,7 +13,13 @@ from typing import Protocol, Self
 from PIL.Image import Image
 
 from tdir_core.archive.indexing.working_copies import SIDE, WorkingCopies
-from tdir_core.archive.previews import PREVIEW_SIDE, THUMBNAIL_SIDE, as_jpeg, path_on_disk
+from tdir_core.archive.previews import (
+    PREVIEW_SIDE,
+    THUMBNAIL_SIDE,
+    WHOLE_SIDE,
+    as_jpeg,
+    path_on_disk,
+)
 from tdir_core.arrays import Floats
 from tdir_core.files import digest_of
 from tdir_core.sources.addresses import Unreachable, fetch_picture
@@ -21,10 +27,11 @@ from tdir_core.sources.embedded import Embedded, read_embedded
 from tdir_core.sources.pictures import Picture, UnreadablePicture, load_picture, reduced
 from tdir_core.vision.detector import Detection, Detector, Selection
 from tdir_core.vision.encoder import EncoderId, load_encoder
+from tdir_core.vision.text import bare_paper
 
 READERS = 4
 BATCH = 16
-WHOLE_SIDE = 768  # ample for the encoder, and lets a large JPEG decode at an eighth of its size
+GLANCE_SIDE = 200
 
 
 @dataclass(frozen=True)
@@ -58,7 +65,10 @@ class Task:
             if isinstance(self.source, str):  # perhaps an error page: ask again next time
                 file.unlink(missing_ok=True)
             raise
-        digest = self.digest or digest_of(file)
+        digest = self.digest if isinstance(self.source, str) else ""
+        digest = digest or digest_of(file)
+        if self.digest not in ("", digest):
+            raise UnreadablePicture(str(file), "the file has changed since it was indexed")
         if keep and self.copies:
             self.copies.keep(digest, picture.image)
             picture = replace(picture, image=reduced(picture.image, max_side))
@@ -82,6 +92,7 @@ class Scan:
     damaged: bool
     embedded: Embedded
     thumbnail: bytes
+    bare_paper: float
 
 
 @dataclass(frozen=True)
@@ -128,6 +139,7 @@ class WholePhotographs:
             picture.damaged,
             read_embedded(path, task.sidecar),
             as_jpeg(picture.image, THUMBNAIL_SIDE),
+            bare_paper(reduced(picture.image, GLANCE_SIDE)),
         )
         return Decoded(task.key, picture.image, scan)
 

@@ -15,12 +15,16 @@ from typing import Any
 
 from tdir_core.archive import previews
 from tdir_core.archive.store import Store
+from tdir_core.archive.work import WORK_TABLES
 
 RUNS_KEPT = 20
 
 # Records follow from these, and so are written again instead of being noted.
-_FOLLOWED = ("roots", "folders", "catalogues", "places", "listings", "conflicts", "removed")
+_FOLLOWED = (
+    *("roots", "folders", "catalogues", "places", "listings", "conflicts", "removed", "set_aside"),
+)
 _REHEARSED = (*_FOLLOWED, "photographs", "records", "stale", "spans", "meta", "runs", "run_steps")
+UNDOING = "undoing"  # in meta: the run that is being taken back, until the end of that is reported
 _MADE_AGAIN = ("copies", "compared")
 _ADDED_ROOT = "kind = 'insert' AND table_name = 'roots'"
 _EXPIRED = 2  # as `finished`; the next run deletes it, once it has no steps
@@ -87,6 +91,7 @@ def recording(store: Store, what: str, *, removing: bool = False) -> Iterator[in
         db.execute(
             "DELETE FROM runs WHERE NOT EXISTS (SELECT 1 FROM run_steps WHERE run_id = runs.id)"
         )
+        db.execute("DELETE FROM meta WHERE key = ?", (UNDOING,))
         last = db.execute("SELECT * FROM runs ORDER BY id DESC LIMIT 1").fetchone()
         if last and not last["finished"] and last["what"] == what:
             run = last["id"]
@@ -100,6 +105,7 @@ def recording(store: Store, what: str, *, removing: bool = False) -> Iterator[in
     if removing:
         others = dict(dependents(db)).keys() - {*_FOLLOWED, *_MADE_AGAIN}
         noted += [(table, "delete") for table in sorted(others)]
+        noted += [(table, "insert") for table in WORK_TABLES]
     db.create_function("turn", 0, store.turn)
     with marking_stale(db), _triggers(db, "noted", [_noting(db, run, *each) for each in noted]):
         yield run
@@ -124,7 +130,12 @@ def marking_stale(db: sqlite3.Connection) -> AbstractContextManager[None]:
         f"AFTER {kind} ON {table} BEGIN INSERT INTO stale SELECT id FROM ({owner.format(row=row)}) "
         "WHERE id NOT IN (SELECT photograph_id FROM stale); END"
         for table, owner in owners.items()
-        for kind, row in (("INSERT", "new"), ("UPDATE", "new"), ("DELETE", "old"))
+        for kind, row in (
+            ("INSERT", "new"),
+            ("UPDATE", "new"),
+            ("UPDATE", "old"),
+            ("DELETE", "old"),
+        )
     ]
     return _triggers(db, "stale", bodies)
 

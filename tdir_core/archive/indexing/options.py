@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tdir_core.archive.held_back import Wording
 from tdir_core.archive.indexing.changes import Change
 from tdir_core.sources.folders import Skipped
 from tdir_core.vision.encoder import EncoderId
@@ -64,3 +65,5 @@ class IndexReport:
 
     added: int = 0  # what the archive grew by, in this run and in any that it carries on
     changes: list[Change] = field(default_factory=list)  # to what was stored before
+    wordings: list[Wording] = field(default_factory=list)  # on access, that wait for an answer
+    questions: int = 0  # those, and all else that is hidden until an editor has looked

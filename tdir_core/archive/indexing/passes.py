@@ -119,7 +119,8 @@ def encode_photographs(run: Run, runner: Runner) -> None:
     later = bool(run.options.text or run.objects or looks_closer(run))
     tasks = (
         Task(found.id, found.source, found.sidecar, copies=run.copies, needed_later=later)
-        for found in chain.from_iterable(run.survey.pages(*TO_ENCODE))
+        for fate in TO_ENCODE
+        for found in chain.from_iterable(run.survey.pages(fate))
     )
     job = WholePhotographs(store.encoder, run.options.device)
     for batch in _batches(run, "photographs", runner(job, tasks), total):

@@ -11,8 +11,10 @@ from typing import Any
 
 from tdir_core.archive.indexing.changes import Tally
 from tdir_core.archive.indexing.folders import FOLDER_OF_PLACE
+from tdir_core.archive.looks import PLAINLY_OLDER_YEARS
+from tdir_core.archive.store import id_list
 from tdir_core.archive.text.pairing import BACK_WORDS
-from tdir_core.sources.catalogues import Row
+from tdir_core.sources.catalogues import Row, strictest
 from tdir_core.sources.dates import UnreadableDate, YearRange, read_date, years_in_name
 from tdir_core.sources.embedded import Embedded
 
@@ -22,6 +24,7 @@ _SIDE_COLUMN = re.compile(r"(?i)side|seite|zijde|face|côté|cara|lado|lato|sida
 
 _CREDIT = ("creator", "collection", "institution", "rights", "record_url")
 _TEXTS = ("title", *_CREDIT, "address")
+_EXPORTED_AS_RESTRICTED = Row(0, restricted=True, unclear=("The file was exported as restricted",))
 _DATE = ("date", "years", "estimate", "estimate_accepted")
 
 
@@ -35,7 +38,7 @@ class Listing:
 
     def stored(self) -> str:
         said = {name: getattr(self.row, name) for name in (*_TEXTS, *_DATE, "restricted", "fields")}
-        said |= {"item": self.item, "is_back": self.is_back}
+        said |= {"unclear": self.row.unclear, "item": self.item, "is_back": self.is_back}
         filled = {name: value for name, value in said.items() if value}
         return json.dumps(filled, ensure_ascii=False, default=astuple)
 
@@ -46,7 +49,8 @@ class Listing:
         ranges: dict[str, Any] = {
             n: YearRange(*said[n]) for n in ("years", "estimate") if n in said
         }
-        return cls(Row(0, **said | ranges), item, is_back)
+        unclear = {"unclear": tuple(said.get("unclear", ()))}
+        return cls(Row(0, **said | ranges | unclear), item, is_back)
 
 
 @dataclass(frozen=True)
@@ -66,8 +70,9 @@ class Record:
     record_url: str
     item: str | None
     is_back: bool
-    restricted: bool
+    restricted: bool  # plainly
     fields: str
+    unclear: str | None
 
 
 _COLUMNS = ", ".join(each.name for each in fields(Record))
@@ -82,7 +87,7 @@ _UPSERT = (
 def make_record(listing: Listing | None, embedded: Embedded, dated_name: str = "") -> Record:
     """The catalogue has the last word. `dated_name` is a path to take years from, failing all."""
     listing = listing or Listing(Row(0))
-    row = listing.row
+    row = strictest(listing.row, [_EXPORTED_AS_RESTRICTED] if embedded.restricted else [])
     dates = _dates(row, embedded, dated_name)
     source, text, years = next(dates, (None, row.date or embedded.date, YearRange(None, None)))
     extra = {"description": embedded.description, "keywords": embedded.keywords}
@@ -100,7 +105,8 @@ def make_record(listing: Listing | None, embedded: Embedded, dated_name: str = "
         record_url=row.record_url,
         item=listing.item,
         is_back=listing.is_back,
-        restricted=row.restricted,
+        restricted=row.restricted and not row.unclear,
+        unclear=json.dumps(row.unclear, ensure_ascii=False) if row.unclear else None,
         fields=json.dumps(row.fields or {k: v for k, v in extra.items() if v}, ensure_ascii=False),
     )
 
@@ -176,9 +182,10 @@ def describe(db: sqlite3.Connection, photograph_id: int, tally: Tally | None = N
     )
     listing = _joined([Listing.read(said) for (said,) in listed])
     names = (place["file"] for place in places if place["dated"] and years_in_name(place["file"]))
-    record = make_record(
-        listing, embedded_in([each["embedded"] for each in places]), next(names, "")
-    )
+    embedded = embedded_in([each["embedded"] for each in places])
+    if _is_day_of_copying(db, photograph_id, embedded):
+        embedded = replace(embedded, date="")
+    record = make_record(listing, embedded, next(names, ""))
     main = min(places, key=lambda place: (place["missing"], place["root_id"] is None))
     if tally:
         _compare(db, main, record, tally)
@@ -189,6 +196,27 @@ def describe(db: sqlite3.Connection, photograph_id: int, tally: Tally | None = N
         (main["root_id"], main["file"], main["raw_file"], main["missing"], address, photograph_id),
     )
     return write_record(db, photograph_id, record)
+
+
+def _is_day_of_copying(db: sqlite3.Connection, photograph_id: int, embedded: Embedded) -> bool:
+    """Whether only a camera's clock gives the date, and the picture is plainly older."""
+    years = _years(embedded.clock_date) if embedded.clock_date == embedded.date else None
+    if not (years and years.year_from):
+        return False
+    older = "SELECT like_a_back OR latest_year < ? FROM photographs WHERE id = ?"
+    limit = years.year_from - PLAINLY_OLDER_YEARS
+    return bool(db.execute(older, (limit, photograph_id)).fetchone()[0])
+
+
+def count_days_of_copying(db: sqlite3.Connection, photograph_ids: Sequence[int]) -> int:
+    """Of these, how many have no date because the one in the file was not believed."""
+    (count,) = db.execute(
+        "SELECT count(DISTINCT photograph_id) FROM places JOIN records USING (photograph_id) "
+        "WHERE photograph_id IN (SELECT value FROM json_each(?)) AND date_source IS NULL "
+        "AND json_extract(embedded, '$.clock_date') NOTNULL",
+        (id_list(photograph_ids),),
+    ).fetchone()
+    return int(count)
 
 
 def embedded_in(stored: Sequence[str | None]) -> Embedded:
@@ -212,7 +240,7 @@ def _joined(listings: Sequence[Listing]) -> Listing | None:
     texts: dict[str, Any] = {
         n: next(filter(None, (getattr(r, n) for r in rows)), "") for n in _TEXTS
     }
-    row = replace(dated, **texts, fields=cells, restricted=any(row.restricted for row in rows))
+    row = strictest(replace(dated, **texts, fields=cells), rows)
     return replace(next((each for each in listings if each.item), listings[0]), row=row)
 
 
@@ -227,8 +255,8 @@ def _compare(db: sqlite3.Connection, main: sqlite3.Row, new: Record, tally: Tall
     ).fetchone()
     if main["missing"] and not missing:
         tally.add("missing", file)
-    if old.restricted != new.restricted and not marked:
-        tally.add("restrictions_come" if new.restricted else "restrictions_go", file)
+    if _is_closed(db, old) != (closed := _is_closed(db, new)) and not marked:
+        tally.add("restrictions_come" if closed else "restrictions_go", file)
     tally.compare("titles", file, old.title, new.title)
     dates = _date_in_words(old), _date_in_words(new)
     tally.compare("dates", file, *dates)
@@ -248,6 +276,21 @@ def _compare(db: sqlite3.Connection, main: sqlite3.Row, new: Record, tally: Tall
         if before and before != after and (before, after) not in counted:
             tally.add("details_change", file, f"{name} “{before}”", after and f"“{after}”")
             break
+
+
+def _is_closed(db: sqlite3.Connection, record: Record) -> bool:
+    return bool(record.restricted) or bool(
+        record.unclear
+        and db.execute(f"SELECT {any_not_open('?')}", (record.unclear,)).fetchone()[0]
+    )
+
+
+def any_not_open(wordings: str) -> str:
+    """SQL: whether a JSON array has a wording that no editor has called open."""
+    return (
+        f"EXISTS (SELECT 1 FROM json_each({wordings}) said "
+        "WHERE NOT EXISTS (SELECT 1 FROM wordings WHERE text = said.value AND is_open))"
+    )
 
 
 def _years_of(record: Record) -> YearRange:

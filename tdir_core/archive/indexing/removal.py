@@ -2,21 +2,23 @@
 
 Each returns what it changed, or with `dry_run` what it would. No file outside the archive is
 touched. A large change is written in turns: if it is cut short, each photograph is either whole or
-gone, and the change can be asked for again, or undone.
+gone, and `finish_removing` does the rest.
 """
 
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from typing import Any
 
 from tdir_core.archive import previews, vector_index
-from tdir_core.archive.dating import finish_dating, mark_outdated
+from tdir_core.archive.dating import count_outdated, finish_dating, mark_outdated
 from tdir_core.archive.indexing.catalogue import drop_listings, remembered
 from tdir_core.archive.indexing.changes import Change, Tally
 from tdir_core.archive.indexing.folders import within
 from tdir_core.archive.indexing.journal import (
+    UNDOING,
     Rehearsal,
     added_in,
     close_run,
@@ -25,13 +27,17 @@ from tdir_core.archive.indexing.journal import (
     recording,
     take_back,
 )
-from tdir_core.archive.indexing.run import index_lock, settle
+from tdir_core.archive.indexing.settling import index_lock, settle
 from tdir_core.archive.indexing.upgrade import give_sources, join_identical
+from tdir_core.archive.indexing.writing import judging_head, write_looks
 from tdir_core.archive.learning import learn_if_changed, undo_learning
 from tdir_core.archive.photographs import read_photographs, require_photographs
 from tdir_core.archive.restriction import cover_other_scans
 from tdir_core.archive.store import ArchiveError, Store, id_list
+from tdir_core.archive.text.lines import find_dates
 from tdir_core.archive.text.pairing import pair_scans
+from tdir_core.archive.unfinished import Finishers, finish_acts, until_done
+from tdir_core.archive.work import WORKED_ON, give_work, read_work, set_aside
 from tdir_core.errors import NotFound
 from tdir_core.files import has_content
 
@@ -39,16 +45,13 @@ _CHOSEN = "id IN (SELECT value FROM json_each(?))"
 _DECIDED = "EXISTS (SELECT 1 FROM decisions WHERE photograph_id = p.id AND undone_at IS NULL)"
 _PLACELESS = "NOT EXISTS (SELECT 1 FROM places WHERE photograph_id = p.id)"
 _LISTED = "id IN (SELECT photograph_id FROM lists)"
-_WORKED_ON = f"""restricted = 1 OR {_DECIDED} OR {_LISTED}
-    OR id IN (SELECT photograph_id FROM lines WHERE corrected_by != '')
-    OR id IN (SELECT back_id FROM pairs WHERE basis = 'archivist')
-    OR id IN (SELECT front_id FROM pairs WHERE basis = 'archivist' AND front_id IS NOT NULL)"""
 
 
 @dataclass(frozen=True)
 class Undone:
     what: str  # the run that was undone
     changes: list[Change]
+    was_cut_short: bool = False  # an earlier request had begun this, and this one only ended it
 
 
 def remove_photographs(
@@ -59,12 +62,21 @@ def remove_photographs(
     files = store.db.execute(f"SELECT file FROM photographs WHERE {_CHOSEN}", (id_list(ids[:1]),))
     what = files.fetchone()[0] if len(ids) == 1 else f"{len(ids):,} photographs"
     files.close()
-    with _removing(store, f"Removing {what}", dry_run) as (changing, tally):
+    return _remove_photographs(store, ids, f"Removing {what}", dry_run)
+
+
+def _remove_photographs(
+    store: Store, ids: list[int], what: str, dry_run: bool = False
+) -> list[Change]:
+    with _removing(store, what, dry_run, "removing photographs", ids=ids, what=what) as (
+        changing,
+        tally,
+    ):
         for some in changing.in_turns(ids):
             backs = [each.back_id for each in read_photographs(store, some) if each.back_id]
             changing.db.execute(
-                "INSERT OR IGNORE INTO removed (digest, size) "
-                f"SELECT digest, size FROM photographs WHERE {_CHOSEN}",
+                "INSERT OR IGNORE INTO removed (digest, size, file) "
+                f"SELECT digest, size, file FROM photographs WHERE {_CHOSEN}",
                 (id_list([*some, *backs]),),
             )
             _delete(changing.db, tally, [*some, *backs])
@@ -72,8 +84,11 @@ def remove_photographs(
 
 
 def readmit(store: Store) -> None:
-    """Let the next run add the removed photographs again, as new ones."""
-    with _removing(store, "Letting removed photographs in again", False) as (store, _):
+    """Let the next run add the removed photographs again, with the work that they had."""
+    with _removing(store, "Letting removed photographs in again", False, "readmitting") as (
+        store,
+        _,
+    ):
         store.change_in_turns("DELETE FROM removed WHERE id IN chosen", "SELECT id FROM removed")
 
 
@@ -83,7 +98,10 @@ def remove_catalogue(store: Store, catalogue_id: int, *, dry_run: bool = False) 
     if catalogue is None:
         raise NotFound("That catalogue is no longer in the archive.")
     what = f"Removing {catalogue.location or 'old records'}"
-    with _removing(store, what, dry_run) as (store, tally):
+    with _removing(store, what, dry_run, "removing a catalogue", catalogue_id=catalogue_id) as (
+        store,
+        tally,
+    ):
         _delete_catalogue(store, tally, catalogue_id)
     return tally.changes()
 
@@ -98,7 +116,10 @@ def remove_folder(store: Store, folder_id: int, *, dry_run: bool = False) -> lis
         raise NotFound("That folder is no longer in the archive.")
     root, prefix, path = folder
     what = f"Removing {os.path.normpath(os.path.join(path, prefix))}"
-    with _removing(store, what, dry_run) as (store, tally):
+    with _removing(store, what, dry_run, "removing a folder", folder_id=folder_id) as (
+        store,
+        tally,
+    ):
         db = store.db
         places = f"SELECT id FROM places WHERE root_id = ?1 AND {within('file', '?2')}"
         folders = f"folders WHERE root_id = ?1 AND {within('prefix', '?2')}"
@@ -117,7 +138,7 @@ def remove_folder(store: Store, folder_id: int, *, dry_run: bool = False) -> lis
 def remove_missing(
     store: Store, *, dry_run: bool = False, whole_folders: bool = False
 ) -> list[str]:
-    """Remove what the last run marked as missing and still is, with its decisions; list it.
+    """Remove what the last run marked as missing and still is, and list it.
 
     A folder that is missing altogether is more likely unmounted than deleted, and is refused
     without `whole_folders`.
@@ -127,7 +148,8 @@ def remove_missing(
         "FROM photographs p LEFT JOIN roots r ON r.id = root_id WHERE missing ORDER BY file"
     ).fetchall()
     gone = [row for row in rows if not _is_back(store.db, row)]
-    with _removing(store, "Removing missing photographs", dry_run) as (changing, tally):
+    what = "Removing missing photographs"
+    with _removing(store, what, dry_run, "forgetting", whole_folders=True) as (changing, tally):
         db = changing.db
         for root_id, root in {(row["root_id"], row["root"]) for row in gone if row["root"]}:
             (total,) = db.execute(
@@ -146,47 +168,105 @@ def remove_missing(
     return [row["file"] for row in gone]
 
 
+def missing_with_work(store: Store) -> list[str]:
+    """The files of the missing photographs that hold people's work."""
+    query = f"SELECT file FROM photographs p WHERE missing AND ({WORKED_ON}) ORDER BY file"
+    return [row[0] for row in store.db.execute(query)]
+
+
+def hand_over(store: Store, old_id: int, new_id: int) -> list[Change]:
+    """Say that a missing photograph and one that is there are the same. The first's work,
+    restrictions and catalogue rows go to the second, in a run that can be undone.
+    """
+    old, new = read_photographs(store, require_photographs(store, [old_id, new_id]))
+    if not old.missing:
+        raise NotFound(f"{old.file} is no longer missing. Nothing was changed.")
+    what = f"Giving the work on {old.file} to {new.file}"
+    with _removing(store, what, False, "handing over", old_id=old_id, new_id=new_id) as (_, tally):
+        db, work = store.db, read_work(store.db, [old_id]).get(old_id, {})
+        db.execute(
+            "UPDATE photographs SET restricted = 1 WHERE id = ?2 "
+            "AND (SELECT restricted FROM photographs WHERE id = ?1) IN (1, 2)",
+            (old_id, new_id),
+        )
+        db.execute("DELETE FROM relations WHERE other_id = ? AND kind = 'replaces'", (old_id,))
+        db.execute("UPDATE places SET photograph_id = ? WHERE photograph_id = ?", (new_id, old_id))
+        db.execute("DELETE FROM photographs WHERE id = ?", (old_id,))
+        give_work(db, new_id, work)
+        find_dates(store, [new_id])
+        mark_outdated(store, [new_id])
+        tally.add("work_moves", new.file, old.file, new.file)
+    finish_dating(store)
+    return tally.changes()
+
+
+def finish_removing(store: Store) -> None:
+    """Do the rest of a removal or an undoing that was cut short."""
+    if store.read_only:
+        return
+    finish_acts(store, _FINISHERS)
+    undoing = store.get(UNDOING)
+    if undoing and store.db.execute("SELECT 1 FROM runs WHERE id = ?", (undoing["id"],)).fetchall():
+        with _changing(store, False):
+            _undo(store, undoing, Tally(against_decisions=False))
+
+
 def undo_last(store: Store, run_id: int | None = None, *, dry_run: bool = False) -> Undone:
     """Take back the last adding or removing; with `run_id`, only if it is that one.
 
     A photograph that it brought stays if somebody has worked on it since.
     """
-    with _changing(store, dry_run) as store:
-        last = next(iter(past_runs(store)), None)
-        if last is None:
-            raise ArchiveError(f"There is nothing to undo in {store.folder}.")
-        if run_id not in (None, last.id):
-            raise NotFound("That is no longer the last change. Nothing was undone.")
-        tally = Tally(against_decisions=False)
-        db = store.db
-        (head,) = db.execute("SELECT head FROM runs WHERE id = ?", (last.id,)).fetchone()
-        named = f"SELECT id, file, digest FROM photographs WHERE {_CHOSEN}"
-        added = db.execute(named, (id_list(added_in(db, last.id)),)).fetchall()
-        first = added[0]["id"] if added else "NULL"
-        worked_on = f"SELECT id FROM photographs p WHERE id >= {first} AND ({_WORKED_ON})"
-        any_restored = False
-        with marking_stale(db), store.transaction():
-            for restored in take_back(store, last.id, worked_on):
-                for row in db.execute(named, (id_list(restored),)):
-                    tally.add("photographs_return", row["file"])
-                if restored and not dry_run:
-                    any_restored = True
-                    mark_outdated(store, restored)  # the head may be another by now
-            settle(store, tally)
-            close_run(db, last.id)
-            if any_restored:
-                join_identical(db)
-                finish_dating(store)
-        stay = {row["id"] for row in db.execute(named, (id_list(row["id"] for row in added),))}
+    undoing = store.get(UNDOING)
+    if not dry_run:
+        finish_removing(store)
+    tally = Tally(against_decisions=False)
+    # Whoever asks again after a kill means that undoing, and not the run before it.
+    if not (was_cut_short := bool(undoing) and run_id in (None, undoing["id"])):
+        with _changing(store, dry_run) as changing:
+            last = next(iter(past_runs(changing)), None)
+            if last is None:
+                raise ArchiveError(f"There is nothing to undo in {store.folder}.")
+            if run_id not in (None, last.id):
+                raise NotFound("That is no longer the last change. Nothing was undone.")
+            undoing = {"id": last.id, "what": last.what}
+            _undo(changing, undoing, tally)
+    if not dry_run:
+        with store.transaction() as db:
+            db.execute("DELETE FROM meta WHERE key = ?", (UNDOING,))
+    return Undone(undoing["what"], tally.changes(), was_cut_short)
+
+
+def _undo(store: Store, undoing: dict[str, Any], tally: Tally) -> None:
+    db, run, is_real = store.db, undoing["id"], not isinstance(store, Rehearsal)
+    (head,) = db.execute("SELECT max(head) FROM runs WHERE id = ?", (run,)).fetchone()
+    named = f"SELECT id, file, digest FROM photographs WHERE {_CHOSEN}"
+    added = db.execute(named, (id_list(added_in(db, run)),)).fetchall()
+    first = added[0]["id"] if added else "NULL"
+    worked_on = f"SELECT id FROM photographs p WHERE id >= {first} AND ({WORKED_ON})"
+    unjudged = f"SELECT id FROM photographs WHERE latest_year IS NULL AND {_CHOSEN}"
+    with marking_stale(db), store.transaction():
+        store.set(UNDOING, undoing)
+        for restored in take_back(store, run, worked_on):
+            for row in db.execute(named, (id_list(restored),)):
+                tally.add("photographs_return", row["file"])
+            if restored and is_real:
+                mark_outdated(store, restored)  # the head may be another by now
+                if of_format_2 := _ids(store, unjudged, id_list(restored)):
+                    write_looks(db, store.encoder, of_format_2, judging_head(store))
+        settle(store, tally)
+        close_run(db, run)
+        if is_real and count_outdated(store):
+            join_identical(db)
+            finish_dating(store)
+    stay = {row["id"] for row in db.execute(named, (id_list(row["id"] for row in added),))}
+    for row in added:
+        tally.add("photographs_stay" if row["id"] in stay else "photographs_go", row["file"])
+    if is_real:
         for row in added:
-            tally.add("photographs_stay" if row["id"] in stay else "photographs_go", row["file"])
-        if not dry_run:
-            for row in added:
-                previews.discard(store, row["digest"])
-            if head is not None and head == store.get("head"):
-                undo_learning(store, whole=True)
-                store.set("first_learning_past", False)
-    return Undone(last.what, tally.changes())
+            previews.discard(store, row["digest"])
+        if head is not None and head == store.get("head"):
+            undo_learning(store, whole=True)
+            store.set("first_learning_past", False)
 
 
 @contextmanager
@@ -208,12 +288,20 @@ def _changing(store: Store, dry_run: bool) -> Iterator[Store]:
 
 
 @contextmanager
-def _removing(store: Store, what: str, dry_run: bool) -> Iterator[tuple[Store, Tally]]:
-    """The store to change, inside a transaction."""
+def _removing(
+    store: Store, what: str, dry_run: bool, act: str, /, **arguments: Any
+) -> Iterator[tuple[Store, Tally]]:
+    """The store to change, inside a transaction. `act` is among `_FINISHERS`."""
     tally = Tally()
+    if not dry_run:
+        finish_removing(store)
     with _changing(store, dry_run) as store:
         give_sources(store)
-        with recording(store, what, removing=True), store.transaction():
+        with (
+            recording(store, what, removing=True),
+            store.transaction(),
+            nullcontext() if dry_run else until_done(store, act, **arguments),
+        ):
             yield store, tally
             settle(store, tally)
 
@@ -257,6 +345,7 @@ def _delete(db: sqlite3.Connection, tally: Tally, ids: Iterable[int], only: str 
         ):
             if applies:
                 tally.add(kind, file)
+    set_aside(db, [row[0] for row in db.execute(f"SELECT id {chosen}", parameters)])
     db.execute(f"DELETE {chosen}", parameters)
 
 
@@ -268,3 +357,13 @@ def _is_back(db: sqlite3.Connection, photograph: sqlite3.Row) -> bool:
     )
     digest = photograph["digest"]
     return any(has_content(previews.path_on_disk(*place), digest) for place in places.fetchall())
+
+
+_FINISHERS: Finishers = {
+    "removing photographs": _remove_photographs,
+    "removing a catalogue": remove_catalogue,
+    "removing a folder": remove_folder,
+    "forgetting": remove_missing,
+    "readmitting": readmit,
+    "handing over": hand_over,
+}

@@ -6,19 +6,20 @@ needs no mending: the next one carries on.
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from filelock import FileLock, Timeout
-
-from tdir_core.archive import restriction, vector_index
-from tdir_core.archive.dating import finish_dating, refresh_estimates
+from tdir_core.archive import restriction, screening, vector_index
+from tdir_core.archive.dating import finish_dating
+from tdir_core.archive.held_back import count_questions, read_wordings
 from tdir_core.archive.indexing.catalogue import (
     Cataloguer,
+    Remembered,
     differing_rows,
     keep_catalogue,
+    list_as_unread,
     remembered,
     report_catalogues,
 )
@@ -35,44 +36,23 @@ from tdir_core.archive.indexing.passes import (
     encode_photographs,
     objects_job,
 )
-from tdir_core.archive.indexing.records import describe
+from tdir_core.archive.indexing.records import count_days_of_copying, describe
+from tdir_core.archive.indexing.removal import finish_removing
 from tdir_core.archive.indexing.request import Request, check_encoder, resolve_request
-from tdir_core.archive.indexing.scan import KNOWN, Fate, Found, Survey
+from tdir_core.archive.indexing.scan import KNOWN, TO_ENCODE, Fate, Found, Survey
+from tdir_core.archive.indexing.settling import index_lock, settle
 from tdir_core.archive.indexing.text_pass import pair_backs, read_writing
 from tdir_core.archive.indexing.upgrade import give_sources
 from tdir_core.archive.indexing.working_copies import WorkingCopies
 from tdir_core.archive.indexing.writing import Written, write_recognised
 from tdir_core.archive.learning import learn_after_indexing
-from tdir_core.archive.store import ArchiveError, Store, cannot_write, database_trouble
+from tdir_core.archive.store import ArchiveError, Store, database_trouble
 from tdir_core.progress import Progress, silent
 from tdir_core.sources.folders import Skipped
 from tdir_core.vision.encoder import DEFAULT_ENCODER, load_encoder
 
 _RECOGNISED: tuple[Fate, ...] = ("touched", "moved", "copy", "edited")
 _REMOVED = "an editor removed this photograph; the Add tab can let it in again"
-
-
-class ArchiveBusy(ArchiveError):
-    """Somebody else is indexing this archive."""
-
-
-@contextmanager
-def index_lock(folder: Path) -> Iterator[None]:
-    lock = FileLock(folder / "indexing.lock", timeout=0)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise ArchiveBusy(
-            f"{folder} is already being indexed. Wait for that run to end, or stop it; "
-            "searching works meanwhile."
-        ) from None
-    except OSError as error:
-        raise cannot_write(folder, error.strerror) from error
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 class Run:
@@ -88,7 +68,9 @@ class Run:
         # A cluster's nodes do not see the archive's folder.
         self.copies = None if self.options.ray else WorkingCopies(store.folder)
         self._cataloguers: list[Cataloguer] = []
-        self._holding = False  # whether a new picture could be another scan of a restricted one
+        self._returned = 0  # photographs that got their earlier work back
+        self._unread: list[Remembered] = []  # the root's other catalogues
+        self._holding = False  # whether a new picture could give a restricted one away
 
     def recording(self) -> AbstractContextManager[int]:
         give_sources(self.store)
@@ -105,6 +87,12 @@ class Run:
         self.survey = survey = Survey(store, root, self.progress)
         self._cataloguers = list(self._catalogues(folder, named))
         readable = [each for each in self._cataloguers if not each.lost]
+        read = {each.catalogue.id for each in readable}
+        self._unread = [
+            each
+            for each in remembered(store.db)
+            if root and each.root_id == root.id and each.id not in read
+        ]
         recognised = survey.count(*_RECOGNISED)
         for each in readable:
             if recognised or not each.is_applied:
@@ -132,15 +120,24 @@ class Run:
             with store.transaction() as db:
                 forget_deserted_roots(db, folder.root)
         self._count(folder)
-        self._holding = bool(restriction.restricted_photographs(store))
+        for file in survey.in_question():
+            self.tally.add("pictures_unclear", file)
+        self._holding = bool(survey.count(*TO_ENCODE)) and (
+            restriction.has_restrictions(store) or any(each.restricts for each in readable)
+        )
 
     def describe(self, found: Found, written: Written) -> None:
         """Give a file that has just been encoded its record."""
         for each in self._cataloguers:
             if not each.lost:
                 each.list_place(written.place_id, found.address or found.file)
+        if written.is_new:
+            list_as_unread(self.store.db, self._unread, written.place_id, found.file)
         describe(self.store.db, written.photograph_id, self.tally if written.is_copy else None)
-        if self._holding and not written.is_copy:
+        if written.is_copy:
+            return
+        self._returned += written.took_up_work
+        if self._holding or screening.has_met_a_source(self.store):  # restricted just now, perhaps
             restriction.hold(self.store, [written.photograph_id])
 
     def close_report(self, run: int) -> IndexReport:
@@ -151,6 +148,16 @@ class Run:
         report.files_without_row = [f for f in report.files_without_row if f not in skipped]
         report.damaged = self.survey.damaged()
         report.notes += differing_rows(db, self.root_id)
+        if self._returned:
+            report.notes.append(
+                "Removed earlier, and back with the work and restrictions that they had: "
+                f"{self._returned:,}."
+            )
+        if copied := count_days_of_copying(db, added_in(db, run)):
+            report.notes.append(
+                f"Left undated, as they look far older than the camera's clock says: {copied:,}. "
+                "That is taken for the day of copying."
+            )
         return report
 
     def _catalogues(self, folder: Folder | None, named: int | None) -> Iterator[Cataloguer]:
@@ -174,9 +181,12 @@ class Run:
         for page in self.survey.pages(*_RECOGNISED, size=200):
             with self.store.transaction() as db:
                 for found in page:
-                    write_recognised(db, found)
                     if found.fate == "edited":
-                        self.tally.add("pictures_change", found.file)
+                        named = "SELECT file FROM places WHERE id = ?"
+                        (before,) = db.execute(named, (found.place_id,)).fetchone()
+                        renamed = (before, found.file) * (before != found.file)
+                        self.tally.add("pictures_change", found.file, *renamed)
+                    write_recognised(db, found)
             done += len(page)
             self.progress("Following moved files", done, total)
 
@@ -200,28 +210,6 @@ class Run:
         report_catalogues(self.store, self._cataloguers, report)
 
 
-def settle(store: Store, tally: Tally, progress: Progress = silent) -> None:
-    """Write the records of all photographs whose places or listings have changed."""
-    stage = "Updating records"
-    if ids := [row[0] for row in store.db.execute("SELECT photograph_id FROM stale ORDER BY 1")]:
-        with store.transaction() as db:
-            for some in store.in_turns(ids, stage, progress):
-                changed = [each for each in some if describe(db, each, tally)]
-                if not isinstance(store, Rehearsal):
-                    refresh_estimates(store, changed)
-        progress(stage, len(ids), len(ids))
-
-
-def finish_stopped_work(store: Store, progress: Progress = silent) -> None:
-    """Bring up to date the records and the estimates that a stopped or killed job left behind."""
-    if store.read_only:
-        return
-    if store.db.execute("SELECT 1 FROM stale").fetchone():
-        with suppress(ArchiveBusy), index_lock(store.folder):  # a job that still runs sees to them
-            settle(store, Tally(), progress)
-    finish_dating(store, progress)
-
-
 def index(
     archive: Store | Path | str,
     photos: Path | str | None = None,
@@ -238,6 +226,9 @@ def index(
     try:
         if options.dry_run:
             return _rehearse(folder, request, progress)
+        if Store.exists(folder):
+            with Store(folder) as earlier:
+                finish_removing(earlier)
         with (
             index_lock(folder),
             nullcontext(archive) if isinstance(archive, Store) else _open(folder, options) as store,
@@ -278,8 +269,8 @@ def _perform(run: Run) -> IndexReport:
         run.close_report(number)
         finish_dating(run.store, run.progress)
         pair_backs(run)
-        if restriction.restricted_photographs(run.store):  # this cannot wait for the slow passes
-            restriction.seek_copies(run.store, run.progress)
+        if restriction.has_restrictions(run.store) or restriction.held(run.store):  # it cannot wait
+            screening.seek_copies(run.store, run.progress)
         read_writing(run, runner)
         closer_pass(run, runner)
         encode_objects(run, runner)
@@ -290,12 +281,16 @@ def _perform(run: Run) -> IndexReport:
     if run.store.get("head") != head:
         note_head(run.store)
     vector_index.update(run.store, run.progress)
-    restriction.seek_copies(run.store, run.progress)
+    screening.seek_copies(run.store, run.progress)
+    if run.report.indexed:
+        screening.prepare_screening(run.store, run.progress)
     if (covered := restriction.count_covered(run.store) - covered) > 0:
         run.report.notes.append(
             f"Restricted as other scans of restricted photographs: {covered:,}. "
             "An editor can release each."
         )
+    run.report.wordings = [each for each in read_wordings(run.store) if each.is_open is None]
+    run.report.questions = count_questions(run.store)
     return run.report
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tdir_core.archive.indexing.catalogue import remembered
+from tdir_core.archive.indexing.catalogue import HAS_ROW, remembered
 from tdir_core.archive.indexing.folders import FOLDER_OF_PLACE, find_root, prefix_of
 from tdir_core.archive.indexing.records import Listing
 from tdir_core.archive.photographs import read_roots
@@ -122,7 +122,8 @@ def rows_in(store: Store, catalogue_id: int) -> dict[int, Row]:
     """Each photograph's row, as it was last read. `file` is the row's own name for it."""
     rows = store.db.execute(
         "SELECT photograph_id, named, said FROM listings JOIN places l ON l.id = place_id "
-        "WHERE catalogue_id = ? ORDER BY missing DESC, l.id DESC",
+        f"WHERE catalogue_id = ? AND ({HAS_ROW} OR json_extract(said, '$.unclear') IS NULL) "
+        "ORDER BY missing DESC, l.id DESC",
         (catalogue_id,),
     )
     return {each: replace(Listing.read(said).row, file=named) for each, named, said in rows}

@@ -11,10 +11,11 @@ import numpy as np
 
 from tdir_core.archive import previews
 from tdir_core.archive.indexing.closer_pass import looks_closer
-from tdir_core.archive.indexing.encode import Decoded, Encoded, Failed, Runner, Task
+from tdir_core.archive.indexing.encode import GLANCE_SIDE, Decoded, Encoded, Failed, Runner, Task
 from tdir_core.archive.indexing.passes import _IN_REACH, _batches
 from tdir_core.archive.indexing.scan import pages
 from tdir_core.archive.indexing.working_copies import SIDE
+from tdir_core.archive.indexing.writing import write_bare_paper
 from tdir_core.archive.text.lines import LIKE_A_BACK, keep_reading
 from tdir_core.archive.text.pairing import offered_pairs, pair_scans
 from tdir_core.sources.pictures import UnreadablePicture, load_picture
@@ -22,8 +23,6 @@ from tdir_core.vision import text
 
 if TYPE_CHECKING:
     from tdir_core.archive.indexing.run import Run
-
-_GLANCE_SIDE = 200
 
 
 @dataclass(frozen=True)
@@ -54,11 +53,8 @@ def pair_backs(run: Run) -> None:
     for page in pages(store.db, f"SELECT id FROM photographs WHERE {unseen}"):
         shares = [(row["id"], _bare_paper(run, row)) for row in page]
         with store.transaction() as db:
-            db.executemany(
-                "INSERT INTO readings (photograph_id, bare_paper) "
-                "SELECT id, ?2 FROM photographs WHERE id = ?1",
-                shares,
-            )
+            for share in shares:
+                write_bare_paper(db, *share)
         done += len(page)
         run.progress("Looking for backs", done, total)
     (stamp,) = store.db.execute("SELECT max(stamp) FROM changes").fetchone()
@@ -111,6 +107,6 @@ def unread_scans(run: Run) -> list[sqlite3.Row]:
 def _bare_paper(run: Run, photograph: sqlite3.Row) -> float:
     thumbnail = previews.thumbnail(run.store, photograph["id"])
     try:
-        return text.bare_paper(load_picture(thumbnail, _GLANCE_SIDE).image) if thumbnail else 0
+        return text.bare_paper(load_picture(thumbnail, GLANCE_SIDE).image) if thumbnail else 0
     except UnreadablePicture:
         return 0

@@ -2,15 +2,26 @@
 
 import json
 import sqlite3
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from tdir_core.archive.dating import active_head
 from tdir_core.archive.indexing.encode import Encoded, Scan
 from tdir_core.archive.indexing.scan import Found
+from tdir_core.archive.looks import latest_years, like_backs
 from tdir_core.archive.previews import keep_thumbnail
-from tdir_core.archive.store import Store, pack
+from tdir_core.archive.store import Store, id_list, pack, unpack
+from tdir_core.archive.text.lines import LIKE_A_BACK, find_dates
+from tdir_core.archive.text.pairing import is_named_a_back
+from tdir_core.archive.work import take_up
+from tdir_core.model.checkpoint import shipped_head
+from tdir_core.model.head import Head
 from tdir_core.sources.embedded import Embedded, read_embedded
+from tdir_core.vision.encoder import DEFAULT_ENCODER, EncoderId
 
 _ENTRY = "category, confidence, box_left, box_top, box_right, box_bottom, features"
 _CONTENT = ("digest", "size", "width", "height", "damaged", "objects_sought")
@@ -22,6 +33,11 @@ class Written:
     place_id: int
     is_copy: bool = False  # the content turned out to be known
     replaced: str | None = None  # the digest that an edited file had
+    took_up_work: bool = False  # that was set aside for this content
+
+    @property
+    def is_new(self) -> bool:
+        return not (self.is_copy or self.replaced)
 
 
 def write_recognised(db: sqlite3.Connection, found: Found) -> None:
@@ -60,7 +76,54 @@ def write_encoded(store: Store, found: Found, scan: Scan, features: bytes) -> Wr
     db.execute(
         "INSERT INTO entries (photograph_id, features) VALUES (?, ?)", (photograph_id, features)
     )
-    return Written(photograph_id, place_id, replaced=owner and owner["digest"])
+    write_looks(db, store.encoder, [photograph_id], judging_head(store))
+    write_bare_paper(db, photograph_id, scan.bare_paper)
+    db.executemany(
+        "INSERT OR IGNORE INTO relations (photograph_id, other_id, kind) VALUES (?, ?, 'replaces')",
+        [(photograph_id, other) for other in found.may_replace],
+    )
+    if took_up_work := take_up(db, photograph_id, scan.digest):
+        find_dates(store, [photograph_id])
+    return Written(photograph_id, place_id, False, owner and owner["digest"], took_up_work)
+
+
+def judging_head(store: Store) -> Head:
+    """If there is one at hand, a head that cannot have learned from the days of copying."""
+    return shipped_head() if store.encoder == DEFAULT_ENCODER else active_head(store)
+
+
+def write_looks(
+    db: sqlite3.Connection, encoder: EncoderId, photograph_ids: Iterable[int], head: Head | None
+) -> None:
+    """Judge whether each is a back, and how young it can be: with no `head`, by its estimate."""
+    rows = db.execute(
+        "SELECT p.id, file, features, high, coalesce(bare_paper, 0) FROM photographs p "
+        "JOIN entries e ON e.photograph_id = p.id AND category IS NULL "
+        "LEFT JOIN estimates USING (photograph_id) LEFT JOIN readings USING (photograph_id) "
+        "WHERE p.id IN (SELECT value FROM json_each(?))",
+        (id_list(photograph_ids),),
+    ).fetchall()
+    if not rows:
+        return
+    ids, files, blobs, years, paper = zip(*rows, strict=True)
+    features = unpack(blobs, len(blobs[0]) // 2)
+    backs = like_backs(encoder, features) | (np.array(paper) >= LIKE_A_BACK)
+    backs |= np.array([is_named_a_back(file) for file in files])
+    latest = latest_years(head, features).tolist() if head else years
+    db.executemany(
+        "UPDATE photographs SET like_a_back = ?, latest_year = ? WHERE id = ?",
+        zip(backs.tolist(), latest, ids, strict=True),
+    )
+
+
+def write_bare_paper(db: sqlite3.Connection, photograph_id: int, share: float) -> None:
+    db.execute(
+        "INSERT OR IGNORE INTO readings (photograph_id, bare_paper) "
+        "SELECT id, ?2 FROM photographs WHERE id = ?1",
+        (photograph_id, share),
+    )
+    if share >= LIKE_A_BACK:
+        db.execute("UPDATE photographs SET like_a_back = 1 WHERE id = ?", (photograph_id,))
 
 
 def write_objects(store: Store, result: Encoded) -> None:

@@ -40,16 +40,16 @@ class MapCache:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._job = Job(state="done")
-        self._views: dict[bool, MapView] = {}  # the editors' and the visitors'
+        self._views: dict[int, MapView] = {}  # by audience
         self._due = (-1, False)  # at which revision it was last asked, and the answer
         self._rested_at = 0.0
         self._lock = threading.Lock()
 
-    def view(self, facts: PhotographTable, shown: Mask, *, public: bool) -> MapView:
+    def view(self, facts: PhotographTable, shown: Mask, audience: int) -> MapView:
         with self._lock:
-            if public not in self._views or self._views[public].facts is not facts:
-                self._views[public] = MapView(self._store, facts, shown)
-            return self._views[public]
+            if audience not in self._views or self._views[audience].facts is not facts:
+                self._views[audience] = MapView(self._store, facts, shown)
+            return self._views[audience]
 
     def refresh(self) -> MapStatus:
         """Start an update if one is due, and say how things stand."""

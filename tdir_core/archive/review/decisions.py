@@ -2,10 +2,11 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import astuple, dataclass
 from datetime import UTC, date, datetime
-from typing import Literal
+from typing import Any, Literal
 
 from tdir_core.archive.curves import unpack_curves
 from tdir_core.archive.dating import (
@@ -25,6 +26,7 @@ from tdir_core.archive.photographs import (
 )
 from tdir_core.archive.search.query import FIRST_YEAR
 from tdir_core.archive.store import Store, id_list
+from tdir_core.archive.unfinished import Finishers, takes_turns, until_done
 from tdir_core.errors import NotFound, TdirError
 from tdir_core.model.ranges import Estimate, summarise
 from tdir_core.sources.dates import UnreadableDate, YearRange, read_date, to_edtf
@@ -99,32 +101,48 @@ def decide(
     date_text = _line(date_text, "date")
     if date_text and kind != "typed":
         raise TdirError(f"A date goes with a decision of the kind “typed”, not “{kind}”.")
-    typed = read_typed_date(date_text) if kind == "typed" else _UNDATED
+    if kind == "typed":
+        read_typed_date(date_text)
     ids = as_fronts(store, photograph_ids)
-    decided: list[int] = []
-    scans: list[int] = []
     with store.transaction():
         if shown and kind in ("accepted", "rejected"):
             _check_as_shown(store, shown)
         if len(ids) > 1 and _proposed_any(store, head, ids):
             head = None  # in a large archive, a typed date moves only some of the estimates
-        for some in store.in_turns(ids):
-            proposals = read_proposals(store, some)
-            dates: dict[int, tuple[str, YearRange]] = {}
-            for photograph in read_photographs(store, some):
-                if kind == "typed":
-                    dates[photograph.id] = (date_text, typed)
-                elif found := _date_decided(kind, photograph, proposals.get(photograph.id), head):
-                    dates[photograph.id] = found
-            if not decided:  # another act may have taken the number between two turns
-                act = begin_act(store, by, reason)
-            decided += dates
-            scans += _log_decisions(store, act, kind, dates, proposals)
+        asked = {"kind": kind, "date_text": date_text, "head": head}
+        with new_act(store, "deciding dates", ids, by, reason, **asked) as act:
+            decided = _decide(store, act, ids, kind, date_text, head)
         if not decided:
             raise TdirError(f"Nothing was changed: {_NOTHING_TO_DECIDE[kind]}.")
     if kind == "typed":
-        learn_from_typed(store, scans)
+        learn_from_typed(store, decided)
     return Decided.of(act, ids, decided)
+
+
+def _decide(
+    store: Store, act: Signature, ids: list[int], kind: Kind, date_text: str, head: str | None
+) -> list[int]:
+    typed = read_typed_date(date_text) if kind == "typed" else _UNDATED
+    decided: list[int] = []
+    for some in store.in_turns(ids):
+        proposals = read_proposals(store, some)
+        dates: dict[int, tuple[str, YearRange]] = {}
+        for photograph in read_photographs(store, some):
+            if kind == "typed":
+                dates[photograph.id] = (date_text, typed)
+            elif found := _date_decided(kind, photograph, proposals.get(photograph.id), head):
+                dates[photograph.id] = found
+        decided += dates
+        _log_decisions(store, act, kind, dates, proposals)
+    return decided
+
+
+def _finish_deciding(store: Store, act: Signature, ids: list[int], **asked: Any) -> None:
+    with store.transaction():
+        left = left_of_act(store, act, ids, "kind != 'described'")
+        decided = _decide(store, act, left, **asked)
+    if decided and asked["kind"] == "typed":
+        learn_from_typed(store, decided)
 
 
 def _check_as_shown(store: Store, shown: Mapping[int, tuple[int, int]]) -> None:
@@ -151,8 +169,8 @@ def _log_decisions(
     kind: Kind,
     dates: dict[int, tuple[str, YearRange]],
     proposals: dict[int, Proposal],
-) -> list[int]:
-    """Returns the scans concerned: these photographs and their backs."""
+) -> None:
+    """For these photographs and their backs."""
     fronts = {**_backs_of(store, dates), **{each: each for each in dates}}
     rows = []
     for scan, front in fronts.items():
@@ -167,18 +185,39 @@ def _log_decisions(
     )
     if kind == "typed":  # it may set a bound, as "after 1945" does, or replace one
         refresh_estimates(store, fronts)
-    return list(fronts)
 
 
-def begin_act(store: Store, by: str, reason: str = "") -> Signature:
-    """Call it in the transaction that writes the act's first rows."""
+@contextmanager
+def new_act(
+    store: Store, name: str, ids: list[int], by: str, reason: str, **asked: Any
+) -> Iterator[Signature]:
+    """Inside the transaction that writes an act. Should it be cut short, `name` finishes it."""
     by, reason = _line(by, "name"), _line(reason, "reason")
     if not by:
         raise TdirError("Give your name: it is stored with each decision.")
     # Not the highest id there is: a removed photograph's decisions may come back.
     used = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'decisions'"
-    batch = store.db.execute(used).fetchone()[0] + 1
-    return batch, by, _now(), reason
+    act = store.db.execute(used).fetchone()[0] + 1, by, _now(), reason
+    if not takes_turns(ids):
+        yield act
+        return
+    # Its first turn may write no row, and another act must not take its number meanwhile.
+    store.db.execute("DELETE FROM sqlite_sequence WHERE name = 'decisions'")
+    store.db.execute("INSERT INTO sqlite_sequence VALUES ('decisions', ?)", act[:1])
+    with until_done(store, name, act=act, ids=ids, **asked):
+        yield act
+
+
+def left_of_act(store: Store, act: Signature, ids: list[int], kinds: str) -> list[int]:
+    """Those that neither it nor a later act of these kinds has reached; none if it was undone."""
+    db = store.db
+    if db.execute(
+        "SELECT 1 FROM decisions WHERE batch = ? AND undone_at NOTNULL", act[:1]
+    ).fetchall():
+        return []
+    later = db.execute(f"SELECT photograph_id FROM decisions WHERE batch >= ? AND {kinds}", act[:1])
+    reached = {row[0] for row in later}
+    return [each for each in ids if each not in reached]
 
 
 def undo(store: Store, batch: int, photograph_id: int | None = None) -> list[int]:
@@ -195,17 +234,22 @@ def undo(store: Store, batch: int, photograph_id: int | None = None) -> list[int
         if not rows:
             raise NotFound("There is no such decision, or it has been undone already.")
         ids, now = [row["photograph_id"] for row in rows], _now()
-        for some in store.in_turns(ids):
-            db.execute(
-                "UPDATE decisions SET undone_at = ? WHERE batch = ? "
-                "AND photograph_id IN (SELECT value FROM json_each(?))",
-                (now, batch, id_list(some)),
-            )
-            if rows[0]["kind"] == "typed":
-                refresh_estimates(store, some)
+        is_long = photograph_id is None and takes_turns(ids)
+        with until_done(store, "undoing decisions", batch=batch) if is_long else nullcontext():
+            for some in store.in_turns(ids):
+                db.execute(
+                    "UPDATE decisions SET undone_at = ? WHERE batch = ? "
+                    "AND photograph_id IN (SELECT value FROM json_each(?))",
+                    (now, batch, id_list(some)),
+                )
+                if rows[0]["kind"] == "typed":
+                    refresh_estimates(store, some)
     if rows[0]["kind"] == "typed":
         learn_from_typed(store, ids)
     return ids
+
+
+FINISHERS: Finishers = {"deciding dates": _finish_deciding, "undoing decisions": undo}
 
 
 def read_typed_date(text: str) -> YearRange:

@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from tdir_core.archive.photographs import (
     DESCRIPTIVE,
@@ -14,10 +15,11 @@ from tdir_core.archive.photographs import (
     column_for,
     read_photographs,
 )
-from tdir_core.archive.review.decisions import Decided, begin_act
+from tdir_core.archive.review.decisions import Decided, Signature, left_of_act, new_act
 from tdir_core.archive.search.words import columns_of
 from tdir_core.archive.store import Store, id_list
 from tdir_core.archive.text.lines import read_caption
+from tdir_core.archive.unfinished import Finishers
 from tdir_core.errors import TdirError
 
 MAX_DESCRIPTION = 4000
@@ -51,26 +53,40 @@ def describe(
         raise TdirError(f"“{unknown[0]}” cannot be edited. These can: {', '.join(DESCRIPTIVE)}.")
     texts = {name: _tidy(name, text) for name, text in texts.items()}
     added = split_keywords(_tidy("keywords", add_keywords))
-    ids, columns = as_fronts(store, photograph_ids), columns_of(store)
-    described: list[int] = []
-    with store.transaction() as db:
-        for some in store.in_turns(ids):
-            edits = {
-                photograph.id: json.dumps(changed, ensure_ascii=False)
-                for photograph in read_photographs(store, some)
-                if (changed := _edits(photograph, texts, added, columns))
-            }
-            if not described:  # another act may have taken the number between two turns
-                act = begin_act(store, by)
-            described += edits
-            db.executemany(
-                "INSERT INTO decisions (batch, made_by, made_at, reason, photograph_id, kind, "
-                "edits) VALUES (?, ?, ?, ?, ?, 'described', ?)",
-                [(*act, *each) for each in edits.items()],
-            )
-    if not described:
-        raise TdirError("Nothing was changed: that is how they are described already.")
+    ids = as_fronts(store, photograph_ids)
+    with store.transaction():
+        with new_act(store, "describing", ids, by, "", texts=texts, added=added) as act:
+            described = _describe(store, act, ids, texts, added)
+        if not described:
+            raise TdirError("Nothing was changed: that is how they are described already.")
     return Decided.of(act, ids, described)
+
+
+def _describe(
+    store: Store, act: Signature, ids: list[int], texts: Mapping[str, str], added: list[str]
+) -> list[int]:
+    columns, described = columns_of(store), list[int]()
+    for some in store.in_turns(ids):
+        edits = {
+            photograph.id: json.dumps(changed, ensure_ascii=False)
+            for photograph in read_photographs(store, some)
+            if (changed := _edits(photograph, texts, added, columns))
+        }
+        described += edits
+        store.db.executemany(
+            "INSERT INTO decisions (batch, made_by, made_at, reason, photograph_id, kind, edits) "
+            "VALUES (?, ?, ?, ?, ?, 'described', ?)",
+            [(*act, *each) for each in edits.items()],
+        )
+    return described
+
+
+def _finish_describing(store: Store, act: Signature, ids: list[int], **asked: Any) -> None:
+    with store.transaction():
+        _describe(store, act, left_of_act(store, act, ids, "kind = 'described'"), **asked)
+
+
+FINISHERS: Finishers = {"describing": _finish_describing}
 
 
 def suggest_description(store: Store, photograph_ids: Iterable[int]) -> Suggestions:

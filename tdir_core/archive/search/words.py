@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 
 from tdir_core.archive.search.query import Match
 from tdir_core.archive.store import Store, id_list
-from tdir_core.archive.text.lines import may_be_read, read_lines
+from tdir_core.archive.text.lines import read_lines
+from tdir_core.archive.visibility import PublicFields, audience_of, is_shown
 
 if TYPE_CHECKING:
     from tdir_core.archive.archive import Archive
@@ -24,8 +25,6 @@ _SAMPLED_RECORDS = 5_000
 
 _MOST_FORGIVEN = 8  # words of one search; each has hundreds of misspellings
 _IN_WRITING, _IN_NAME, _MISREAD = 1.0, 0.7, 0.4  # relevances
-
-Columns = Collection[str] | None  # those that a visitor may see; None for an editor
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class _Word:
         return bool(self.spellings) and _plain(self.text) in _plain(text)
 
 
-def find_words(store: Store, text: str, columns: Columns = None) -> dict[int, float]:
+def find_words(store: Store, text: str, columns: PublicFields = None) -> dict[int, float]:
     """Photographs that have every word somewhere, with a relevance above 0 and up to 1.
 
     A word also finds those that begin with it. One wrong letter is forgiven in the writing, which
@@ -133,7 +132,7 @@ def _words(text: str, forgiven_from: int | None = None) -> list[_Word]:
 
 
 def _find(
-    store: Store, words: Sequence[_Word], as_read: Sequence[_Word], columns: Columns
+    store: Store, words: Sequence[_Word], as_read: Sequence[_Word], columns: PublicFields
 ) -> dict[int, float]:
     """The words of one search may be spread over a record, a front, a back and a name."""
     elsewhere = [_on_scans(store, *word, columns) for word in zip(words, as_read, strict=True)]
@@ -145,7 +144,7 @@ def _find(
     return _by_front(store, [*found.items(), *_in_records(store, words, columns).items()])
 
 
-def _on_scans(store: Store, word: _Word, as_read: _Word, columns: Columns) -> dict[int, float]:
+def _on_scans(store: Store, word: _Word, as_read: _Word, columns: PublicFields) -> dict[int, float]:
     lines = "SELECT photograph_id FROM lines WHERE id IN (SELECT rowid FROM line_words(?))"
     named = word.phrase if columns is None else f"name: {word.phrase}"
     searches = [
@@ -159,9 +158,8 @@ def _on_scans(store: Store, word: _Word, as_read: _Word, columns: Columns) -> di
         (scan, relevance)
         for scans, sought, relevance in searches
         for (scan,) in store.db.execute(
-            "SELECT id FROM photographs p LEFT JOIN records r ON r.photograph_id = id "
-            "LEFT JOIN readings g ON g.photograph_id = id "
-            f"WHERE id IN ({scans}) AND {may_be_read(columns)}",
+            f"SELECT id FROM photographs p WHERE id IN ({scans}) "
+            f"AND {is_shown('p.id', audience_of(columns))}",
             (sought,),
         )
     ]
@@ -169,7 +167,7 @@ def _on_scans(store: Store, word: _Word, as_read: _Word, columns: Columns) -> di
 
 
 def _in_records(
-    store: Store, words: Sequence[_Word], columns: Columns, among: Iterable[int] | None = None
+    store: Store, words: Sequence[_Word], columns: PublicFields, among: Iterable[int] | None = None
 ) -> dict[int, float]:
     hits: dict[int, float] = dict(
         store.db.execute(
@@ -203,9 +201,9 @@ def _found_in(
     store: Store, ids: Iterable[int], words: Sequence[_Word], columns: Collection[str]
 ) -> Iterable[int]:
     rows = store.db.execute(
-        "SELECT id, title, fields "
-        "FROM described_records r JOIN photographs p ON id = photograph_id "
-        "WHERE id IN (SELECT value FROM json_each(?)) AND NOT (p.restricted OR r.restricted)",
+        "SELECT photograph_id, title, fields FROM described_records r "
+        "WHERE photograph_id IN (SELECT value FROM json_each(?)) "
+        f"AND {is_shown('r.photograph_id', audience_of(columns))}",
         (id_list(ids),),
     )
     for photograph, title, fields in rows:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from tdir_core.archive.dating import CIRCA_YEARS
 from tdir_core.archive.photographs import require_photographs
 from tdir_core.archive.store import Store, id_list
 from tdir_core.archive.text.dates import find_date, is_caption, is_in_margin
+from tdir_core.archive.visibility import is_shown
 from tdir_core.errors import NotFound, TdirError
 from tdir_core.sources.dates import YearRange
 from tdir_core.sources.pictures import load_picture
@@ -24,8 +25,6 @@ from tdir_core.vision.text import TextLine
 if TYPE_CHECKING:
     from tdir_core.archive.archive import Archive
 
-# Among the columns that visitors may see, this one stands for the writing on backs.
-BACKS_TEXT = "tdir_text"
 LIKE_A_BACK = 0.9  # of bare paper
 
 _LONGEST_LINE = 400
@@ -72,10 +71,6 @@ class WrittenDate:
     @property
     def reason(self) -> str:
         return f"Written on the {'back' if self.line.on_back else 'front'}: “{self.line.text}”"
-
-
-def shows_backs(public_fields: Collection[str] | None) -> bool:
-    return public_fields is None or BACKS_TEXT in public_fields
 
 
 def read_lines(archive: Archive, photograph_ids: Iterable[int]) -> dict[int, list[Line]]:
@@ -205,17 +200,14 @@ def find_dates(store: Store, photograph_ids: Iterable[int]) -> None:
             )
 
 
-def copy_writing(copy: Store, public_fields: Collection[str]) -> None:
-    """From the archive attached as `source`, the writing that visitors see, without its history."""
+def copy_writing(copy: Store) -> None:
+    """From the archive attached as `source`, the writing on these scans, without its history."""
     copy.db.execute(
         "INSERT INTO main.lines (id, photograph_id, text, as_read, confidence, box_left, box_top, "
         "                        box_right, box_bottom, turn) "
-        "SELECT l.id, p.id, text, text, confidence, box_left, box_top, box_right, box_bottom, turn "
-        "FROM source.lines l JOIN source.photographs p ON p.id = l.photograph_id "
-        "LEFT JOIN source.records r ON r.photograph_id = p.id "
-        "LEFT JOIN source.readings g ON g.photograph_id = p.id "
-        f"WHERE p.id IN (SELECT id FROM main.photographs) AND text != '' "
-        f"AND {may_be_read(public_fields, 'source.pairs')}"
+        "SELECT id, photograph_id, text, text, confidence, box_left, box_top, "
+        "       box_right, box_bottom, turn FROM source.lines "
+        "WHERE photograph_id IN (SELECT id FROM main.photographs) AND text != ''"
     )
     copy.db.execute(
         "INSERT INTO main.written_dates SELECT * FROM source.written_dates "
@@ -224,30 +216,13 @@ def copy_writing(copy: Store, public_fields: Collection[str]) -> None:
 
 
 def _select(archive: Archive, ids: Iterable[int], join: str, order: str) -> sqlite3.Cursor:
-    public = archive.public_fields
+    shown = " AND ".join(is_shown(each, archive.audience) for each in ("s.owner", "s.scan"))
     return archive.store.db.execute(
         f"SELECT owner, l.*, coalesce(is_back, 0) AS on_back{', w.*' * bool(join)} "
-        f"FROM ({SCANS}) JOIN lines l ON l.photograph_id = scan {join} "
-        "JOIN photographs p ON p.id = scan LEFT JOIN records r ON r.photograph_id = scan "
-        "LEFT JOIN readings g ON g.photograph_id = scan "
-        f"WHERE text != '' AND {may_be_read(public)} {order}",
+        f"FROM ({SCANS}) s JOIN lines l ON l.photograph_id = scan {join} "
+        "LEFT JOIN records r ON r.photograph_id = scan "
+        f"WHERE text != '' AND {shown} {order}",
         (id_list(ids),),
-    )
-
-
-def may_be_read(public_fields: Collection[str] | None, pairs: str = "pairs") -> str:
-    """SQL on `photographs p`, `records r` and `readings g`: is this scan's writing shown?
-
-    What looks like a back is kept from visitors too, until an editor says that it is none.
-    """
-    if public_fields is None:
-        return "1"
-    unrestricted = "NOT p.restricted AND r.restricted IS NOT 1"
-    if shows_backs(public_fields):
-        return unrestricted
-    return (
-        f"{unrestricted} AND r.is_back IS NOT 1 AND (coalesce(g.bare_paper, 0) < {LIKE_A_BACK} "
-        f"OR p.id IN (SELECT back_id FROM {pairs} WHERE front_id IS NULL))"
     )
 
 

@@ -70,6 +70,11 @@ class Scan:
         return paper and self.side in ("b", "v") and front.side not in ("b", "v")
 
 
+def is_named_a_back(file: str) -> bool:
+    """Whether the name can mean nothing else, even with no front beside it."""
+    return Scan.of(0, 0, file, 0).is_named_back_of(Scan.of(0, 0, "front", 0))
+
+
 def pair_scans(store: Store) -> None:
     """Bring the pairs and the offers up to date with the files and the records."""
     rows = store.db.execute(

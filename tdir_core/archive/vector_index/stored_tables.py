@@ -20,7 +20,7 @@ from tdir_core.archive.vector_index.files import Inspector, add_file, changing_f
 STORE_FROM = 5000  # changed photographs; fewer are read in a moment
 _SHARE_CHANGED = 0.01  # of a very large archive, whose tables take long to write
 
-# A table whose columns or their meaning change needs a new key.
+# A table whose columns or their meaning change needs a migration that drops its key.
 _KEYS = {
     PhotographTable: "table:photographs",
     CompressedCurves: "table:curves",

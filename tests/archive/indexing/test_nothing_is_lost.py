@@ -1,14 +1,18 @@
 """Random days of an archivist's work, beside a model that is a dictionary."""
 
+import io
 import random
 import shutil
 from collections import Counter
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pytest
+from PIL import Image
 
-from tdir_core import Archive
+from tdir_core import Archive, NotFound
 from tdir_core.archive import store
 from tdir_core.archive.indexing import journal
 from tdir_core.archive.indexing.journal import RUNS_KEPT
@@ -28,6 +32,14 @@ class Said:
     restricted: bool = False
 
 
+class Killed(BaseException):
+    pass
+
+
+def pixels(file):
+    return np.asarray(Image.open(file).convert("RGB").resize((12, 8)), float)
+
+
 class Day:
     """Pictures go by their seeds. Undoing a run also puts the folders back as they were."""
 
@@ -38,6 +50,7 @@ class Day:
         self.boxes = {}  # folder -> {picture: Said}
         self.stored = {}  # picture -> Said
         self.decided, self.marked, self.pictures, self.past = {}, set(), {}, []
+        self.dropped, self.saved_anew, self.drawn = set(), set(), {}
         self.disk.mkdir()
 
     def add_a_box(self):
@@ -80,19 +93,77 @@ class Day:
 
     def rename_a_file(self):
         box = self.chance.choice([*self.boxes])
-        file = self.chance.choice(sorted((self.disk / box).glob("*.jpg")))
-        file.rename(file.with_name(f"renamed {next(self.numbers)}x.jpg"))
+        file = self.chance.choice(sorted((self.disk / box).glob("*.[jp][pn]g")))
+        file.rename(file.with_stem(f"renamed {next(self.numbers)}x"))
         self.index(box)
 
     def drop(self):
-        known, new = (
-            self.chance.sample([*self.stored], min(len(self.stored), 2)),
-            self.new_picture(),
-        )
+        unedited = [each for each in self.stored if each not in self.saved_anew]
+        known, new = self.chance.sample(unedited, min(len(unedited), 2)), self.new_picture()
+        self.dropped.update(known)
         drop = f"drop {next(self.numbers)}"
         put(self.disk / drop, {f"{n}.jpg": each for n, each in enumerate([*known, new, new])})
         self.stored[new] = Said()
-        assert self.index(drop).added == 1
+        report = self.index(drop)
+        assert report is None or report.added == 1
+
+    def renumber(self):
+        self.save_anew(lambda files: files[1:] + files[:1])
+
+    def swap(self):
+        self.save_anew(lambda files: files[::-1], tagged=self.chance.random() < 0.5)
+
+    def convert(self):
+        self.save_anew(lambda files: [file.with_suffix(".png") for file in files])
+
+    def save_anew(self, rename, tagged=True):
+        """The catalogue follows the pictures or not. If not, a row goes by the file's name."""
+        box = self.chance.choice([*self.boxes])
+        rows, files = self.boxes[box], sorted((self.disk / box).glob("?.[jp][pn]g"))
+        shown = {file: self.picture_in(file) for file in files}
+        if any(each in self.dropped or each not in self.stored for each in shown.values()):
+            return
+        contents = [file.read_bytes() for file in files]
+        names, before = rename(files), deepcopy(rows)
+        by_stem = {file.stem: before[each] for file, each in shown.items()}
+        follows = self.chance.random() < 0.5
+        for file in files:
+            file.unlink()
+        for name, content, picture in zip(names, contents, shown.values(), strict=True):
+            name.write_bytes(content)
+            if tagged:
+                image = Image.open(io.BytesIO(scan(picture)))
+                image.save(name, quality=95, dpi=(next(self.numbers),) * 2)
+                self.pictures[digest_of(name)] = picture
+                self.saved_anew.add(picture)
+            row = replace(before[picture] if follows else by_stem[name.stem], file=name.name)
+            if before[picture].restricted and not row.restricted:
+                self.marked.add(picture)
+            rows[picture], self.stored[picture] = row, replace(row)
+        if follows or names != [name.with_suffix(".jpg") for name in names]:
+            self.write_catalogue(box)
+        self.check_visitors(self.was_restricted)
+        self.index(box, losses=None)
+        self.past = None  # undoing brings back no file's earlier bytes
+
+    def is_killed_in(self, act):
+        """Now and then: `act`, by a process that dies before one of its first commits."""
+        if self.chance.random() < 0.6:
+            return None
+        commits, begin = iter(range(self.chance.randrange(8))), store.Store._begin_writing
+
+        def begin_or_die(opened):
+            if next(commits, None) is None:
+                raise Killed
+            begin(opened)
+
+        with pytest.MonkeyPatch.context() as patch, suppress(Killed):
+            patch.setattr(store.Store, "_begin_writing", begin_or_die)
+            act()
+            return False
+        if Archive.exists(self.archive):
+            self.check_visitors(self.was_restricted & self.restricted())
+        return True
 
     def decide(self):
         picture = self.chance.choice([*self.stored])
@@ -114,7 +185,10 @@ class Day:
             with Archive.open(self.archive) as archive:
                 ids = [self.photographs(archive)[picture].id]
                 announced = archive.sources.remove_photographs(ids, dry_run=True)
-                assert archive.sources.remove_photographs(ids) == announced
+                killed = self.is_killed_in(lambda: archive.sources.remove_photographs(ids))
+            with Archive.open(self.archive) as archive:
+                if killed is None or archive.photographs(ids):
+                    assert archive.sources.remove_photographs(ids) == announced
             expected = ["photographs_go"] + ["decisions_go"] * (picture in self.decided)
             assert [change.kind for change in announced] == expected
             del self.stored[picture]
@@ -124,10 +198,16 @@ class Day:
             return
         with Archive.open(self.archive) as archive:
             announced = archive.sources.undo(dry_run=True)
-            assert archive.sources.undo() == announced
         self.boxes, earlier, folders = self.past.pop()
         worked_on = {*self.decided, *self.marked}
         self.stored = {p: row for p, row in self.stored.items() if p in worked_on} | earlier
+        with Archive.open(self.archive) as archive:
+            killed = self.is_killed_in(archive.sources.undo)
+        with Archive.open(self.archive) as archive:
+            if killed is None:
+                assert archive.sources.undo() == announced
+            elif killed:
+                assert archive.sources.undo().what == announced.what
         shutil.rmtree(self.disk)
         folders.rename(self.disk)
 
@@ -135,10 +215,32 @@ class Day:
         before = deepcopy(self.boxes), deepcopy(self.stored)
         folders = shutil.copytree(self.disk, self.saved / str(next(self.numbers)))
         last = self.last_run()
+        self.was_restricted = self.restricted()
         act()
-        if act != self.undo and self.last_run() != last:
+        if self.past is None:
+            self.past = []
+        elif act != self.undo and self.last_run() != last:
             self.past = [*self.past, (*before, folders)][-RUNS_KEPT:]
         self.check()
+        self.check_visitors(self.restricted())
+
+    def restricted(self):
+        return {each for each, row in self.stored.items() if row.restricted or each in self.marked}
+
+    def check_visitors(self, restricted):
+        """Each picture that they can fetch is its own photograph's, and none is restricted."""
+        shutil.rmtree(self.archive / "previews", ignore_errors=True)  # so that they are made now
+        with Archive.open(self.archive) as archive:
+            visitors = archive.for_visitors(["tdir_text"])
+            for picture, photograph in self.photographs(archive).items():
+                for fetch in (visitors.thumbnail, visitors.preview):
+                    with suppress(NotFound):
+                        assert self.picture_in(fetch(photograph.id)) == picture
+                        assert picture not in restricted
+
+    def picture_in(self, file):
+        seen = pixels(file)
+        return min(self.drawn, key=lambda each: abs(self.drawn[each] - seen).sum())
 
     def check(self):
         with Archive.open(self.archive) as archive:
@@ -158,10 +260,12 @@ class Day:
     def index(self, folder, losses=(), **options):
         options |= {"objects": False, "text": False}
         announced = self.run(self.disk / folder, dry_run=True, **options).changes
+        if losses is not None:
+            assert {c.kind: c.count for c in announced if c.kind in LOSSES} == +Counter(losses)
+        killed = self.is_killed_in(lambda: self.run(self.disk / folder, **options))
         report = self.run(self.disk / folder, **options)
-        assert report.changes == announced
-        assert {c.kind: c.count for c in announced if c.kind in LOSSES} == +Counter(losses)
-        return report
+        assert killed is not None or report.changes == announced
+        return report if killed is None else None
 
     def last_run(self):
         if Archive.exists(self.archive):
@@ -176,6 +280,7 @@ class Day:
     def new_picture(self):
         picture = next(self.numbers)
         self.pictures[digest_of(put(self.saved, {"new": scan(picture)}) / "new")] = picture
+        self.drawn[picture] = pixels(self.saved / "new")
         return picture
 
     def row(self, file):
@@ -206,6 +311,7 @@ def test_nothing_is_lost_that_was_not_announced(seed, run, archive, tmp_path, mo
         day.drop,
         day.remove,
     ]
+    acts += [day.renumber, day.swap, day.convert]
     acts += [day.edit_a_row, day.decide, day.undo] * 2
     for _ in range(30):
         day.do(day.chance.choice(acts))

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from click.testing import CliRunner
+from PIL import Image
 
 from tdir_app.cli.forget import command as forget
 from tdir_core.archive.indexing import remove_missing
@@ -105,7 +106,7 @@ def test_an_edited_copy_is_another_photograph(run, photos, archive):
 def test_an_edited_file_is_encoded_again_and_keeps_its_decision(run, photos, archive):
     entries = "SELECT features FROM entries WHERE photograph_id = 1"
     before = query(archive, entries)
-    put(photos, {"a.jpg": 9})
+    Image.open(photos / "a.jpg").convert("L").save(photos / "a.jpg")
     assert run().indexed == 1
     after = query(archive, entries)
     assert len(after) == len(before)

@@ -85,8 +85,9 @@ def test_a_wrong_column_is_not_remembered(opened, add):
 def test_no_catalogue_is_read_when_told_so(opened, add, photos, archive):
     put(photos, {"3.jpg": 3, "list.csv": "file,title\n3.jpg,Inn\n"})
     add(read_catalogues=False)
-    assert records(archive) == FIRST | {"3.jpg": ("", None, False)}
+    assert records(archive) == FIRST | {"3.jpg": ("", None, True)}  # the catalogue may restrict it
     assert counts(add().changes)["titles_go"] == 2
+    assert records(archive)["3.jpg"] == ("Inn", None, False)
     assert records(archive)["1.jpg"] == ("", None, True)  # a restriction outlives its row
 
 

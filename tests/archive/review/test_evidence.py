@@ -1,9 +1,9 @@
 import pytest
 
 from tdir_core import NotFound
-from tdir_core.archive.restriction import restrict
 from tdir_core.archive.review.decisions import decide, give_span
 from tdir_core.archive.review.evidence import evidence_for_photograph
+from tdir_core.archive.screening import restrict
 from tests.archives import Scan
 
 

@@ -4,10 +4,10 @@ import pytest
 from tdir_core.archive.chances import chance_of
 from tdir_core.archive.dating import set_span
 from tdir_core.archive.photographs import Scope
-from tdir_core.archive.restriction import restrict
 from tdir_core.archive.review.decisions import decide, undo
 from tdir_core.archive.review.evidence import evidence_for_photograph
 from tdir_core.archive.review.queues import dates_to_doubt, read_queue
+from tdir_core.archive.screening import restrict
 from tdir_core.archive.store import pack
 from tdir_core.model.periods import FORMAT_1_CALENDAR as CALENDAR
 from tests.archives import Scan

@@ -84,7 +84,15 @@ function showActions(place, id) {
         throw error;
       });
       const others = changed.photographs.length > 1 ? ", with its other scans and copies" : "";
-      await reopen(id, `${restricted ? "Hidden from" : "Shown to"} visitors${others}.`);
+      const still = !restricted && (await api("GET", `photographs/${id}`)).restricted;
+      const outcome = `${restricted ? "Hidden from visitors" : "No longer restricted"}${others}.`;
+      await reopen(id, still ? "Your mark is lifted, but it is restricted for another reason too." : outcome);
+    },
+  });
+  on(place, "change", {
+    "[data-back-shown]": async (choice) => {
+      await api("PUT", "backs", { photographs, shown: JSON.parse(choice.value), by: editorName() });
+      await reopen(id, `This back is ${choice.selectedOptions[0].text}.`);
     },
   });
   actionsShown = trying(place, () => fill(place, `dating/actions/${id}`));

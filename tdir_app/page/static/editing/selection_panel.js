@@ -230,7 +230,7 @@ export class SelectionPanel {
       const after = await hidden();
       const photographs = [...(restricted ? after : before)].filter((id) => before.has(id) !== after.has(id));
       const staying = restricted ? 0 : chosen.filter((id) => after.has(id)).length;
-      const rest = staying ? ` The catalogue keeps ${counted(staying)} restricted.` : "";
+      const rest = staying ? ` The catalogue, or a question in Held back, keeps ${counted(staying)} restricted.` : "";
       if (!photographs.length) throw new Error(`Nothing was changed.${rest}`);
       return [
         `${counted(photographs.length)} ${restricted ? "hidden from" : "shown to"} visitors.${rest}`,

@@ -115,6 +115,7 @@ def routes(access: Access) -> APIRouter:
             history=archive.review.history(photograph_id),
             lists=archive.lists.holding(photograph_id),
             restriction=archive.restrictions.reason(photograph_id),
+            back=archive.restrictions.back_choice(photograph_id),
             places=archive.sources.places(photograph_id),
             is_demo=archive.is_demo,
         )

@@ -1,0 +1,196 @@
+"""What TDIR hides because it cannot tell, and editors' answers."""
+
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from tdir_core.archive import restriction
+from tdir_core.archive.photographs import require_photographs
+from tdir_core.archive.previews import place_of
+from tdir_core.archive.screening import has_sources, screen_patiently
+from tdir_core.archive.store import Store, id_list
+from tdir_core.archive.text.lines import signature
+from tdir_core.archive.work import WORKED_ON
+from tdir_core.errors import NotFound
+from tdir_core.progress import Progress, silent
+
+_WORDED = "FROM records, json_each(unclear) said WHERE unclear IS NOT NULL"
+
+
+@dataclass(frozen=True)
+class Wording:
+    """What a catalogue says of access, where that is neither plainly open nor plainly closed."""
+
+    text: str
+    count: int  # of photographs
+    is_open: bool | None = None  # None until an editor has answered
+    made_by: str = ""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Two pictures for an editor to look at. The other may have been removed since."""
+
+    photograph_id: int
+    other_id: int
+    # It is like a restricted one; or its file may be the other's, saved anew.
+    kind: Literal["resembles", "replaces"]
+    hidden: bool = True  # meanwhile
+
+
+def read_wordings(store: Store) -> list[Wording]:
+    """Each once: those that wait for an answer first, and then the commonest."""
+    rows = store.db.execute(
+        f"SELECT value, count, is_open, made_by FROM (SELECT value, count(*) AS count {_WORDED} "
+        "GROUP BY value COLLATE NOCASE) LEFT JOIN wordings ON text = value "
+        "ORDER BY is_open NOTNULL, count DESC, value"
+    )
+    return [
+        Wording(text, count, None if is_open is None else bool(is_open), made_by or "")
+        for text, count, is_open, made_by in rows
+    ]
+
+
+def worded(store: Store, text: str, most: int = -1) -> list[int]:
+    """The photographs whose records have this wording."""
+    query = f"SELECT photograph_id {_WORDED} AND value = ? COLLATE NOCASE LIMIT ?"
+    return [row[0] for row in store.db.execute(query, (text, most))]
+
+
+def answer_wording(
+    store: Store,
+    text: str,
+    is_open: bool | None,
+    *,
+    by: str,
+    patience: float | None = None,
+    progress: Progress = silent,
+) -> int:
+    """Call a wording open or closed, in any catalogue and from now on; None asks again.
+
+    Returns how many photographs have it. For `patience`, see `Restrictions.set`.
+    """
+    with store.transaction() as db:
+        if not (ids := worded(store, text)):
+            raise NotFound(f"No record of this archive has the wording “{text}”.")
+        db.execute("DELETE FROM wordings WHERE text = ?", (text,))
+        if is_open is not None:
+            db.execute("INSERT INTO wordings VALUES (?, ?, ?, ?)", (text, is_open, *signature(by)))
+        if not is_open:
+            restriction.cover(db)
+        else:
+            restriction.uncover(store, ids)
+            if has_sources(store):
+                restriction.hold(store, _unscreened(db, ids))
+    screen_patiently(store, patience, progress)
+    return len(ids)
+
+
+def _unscreened(db: sqlite3.Connection, photograph_ids: list[int]) -> list[int]:
+    rows = db.execute(
+        "SELECT id FROM photographs WHERE id IN (SELECT value FROM json_each(?)) "
+        "AND digest NOT IN (SELECT digest FROM screened WHERE side = 'candidate')",
+        (id_list(photograph_ids),),
+    )
+    return [row[0] for row in rows]
+
+
+def read_comparisons(store: Store) -> list[Comparison]:
+    """Those that wait. A missing photograph that holds work is also set beside its copy."""
+    asked = store.db.execute(
+        "SELECT photograph_id, other_id, kind FROM standing_relations x "
+        "WHERE answer IS NULL AND (kind = 'replaces' OR kind = 'resembles' "
+        "AND (SELECT restriction FROM visibility WHERE photograph_id = x.photograph_id) = kind "
+        "AND photograph_id NOT IN "
+        "    (SELECT photograph_id FROM standing_relations WHERE answer = 'same')) "
+        "ORDER BY kind, photograph_id, other_id"
+    ).fetchall()
+    copies = store.db.execute(
+        "SELECT new.id, p.id FROM photographs p JOIN ("
+        "    SELECT photograph_id AS one, copy_id AS other FROM copies "
+        "    UNION ALL SELECT copy_id, photograph_id FROM copies"
+        ") ON one = p.id JOIN photographs new ON new.id = other "
+        f"WHERE p.missing AND NOT new.missing AND ({WORKED_ON}) AND NOT EXISTS (SELECT 1 "
+        "FROM relations WHERE (photograph_id, other_id, kind) = (new.id, p.id, 'replaces'))"
+    )
+    return [Comparison(*row) for row in asked] + [
+        Comparison(new, old, "replaces", hidden=False) for new, old in copies
+    ]
+
+
+def answer_comparison(
+    store: Store, photograph_id: int, other_id: int, kind: str, same: bool | None, *, by: str
+) -> None:
+    """If they are not the `same` picture, it is no longer hidden for this. None asks again."""
+    pair = (photograph_id, other_id, kind)
+    with store.transaction() as db:
+        require_photographs(store, [photograph_id])
+        if kind == "replaces" and same is False:  # it may be one that was only offered
+            db.execute("INSERT OR IGNORE INTO relations VALUES (?, ?, ?, NULL, NULL, NULL)", pair)
+        answer = None if same is None else "same" if same else "different"
+        changed = db.execute(
+            "UPDATE relations SET (answer, made_by, made_at) = (?, ?, ?) "
+            "WHERE (photograph_id, other_id, kind) = (?, ?, ?)",
+            (answer, *signature(by), *pair),
+        )
+        if not changed.rowcount:
+            raise NotFound("Those two are no longer asked about.")
+        restriction.uncover(store, [photograph_id])
+
+
+def removed_thumbnail(store: Store, photograph_id: int) -> Path:
+    """Of a restricted photograph that has left the archive, to compare another with."""
+    kept = "SELECT digest FROM set_aside WHERE photograph_id = ?"
+    for (digest,) in store.db.execute(kept, (min(photograph_id, 2**63 - 1),)).fetchall():
+        if (file := place_of(store.folder, "thumbnails", digest)).exists():
+            return file
+    raise NotFound("No picture of that photograph is left.")
+
+
+def unpaired_backs(store: Store) -> list[int]:
+    """The scans that are hidden only because they look like backs, and that nobody has judged."""
+    rows = store.db.execute(
+        "SELECT id FROM photographs JOIN visibility v ON v.photograph_id = id "
+        "LEFT JOIN records r ON r.photograph_id = id "
+        "WHERE like_a_back AND audience = 1 AND is_back IS NOT 1 ORDER BY file"
+    )
+    return [row[0] for row in rows]
+
+
+def show_backs(store: Store, photograph_ids: Iterable[int], shown: bool | None, *, by: str) -> None:
+    """Show or hide these backs by themselves; with None, they go as backs do in general.
+
+    A back that is restricted, or whose front is, stays hidden.
+    """
+    with store.transaction() as db:
+        for each in require_photographs(store, photograph_ids):
+            db.execute("DELETE FROM back_choices WHERE photograph_id = ?", (each,))
+            if shown is not None:
+                choice = (each, shown, *signature(by))
+                db.execute("INSERT INTO back_choices VALUES (?, ?, ?, ?)", choice)
+
+
+@dataclass(frozen=True)
+class BackChoice:
+    shown: bool | None  # None: as backs are in general
+
+
+def back_choice(store: Store, photograph_id: int) -> BackChoice | None:
+    """None for a scan that is no back, and does not look like one."""
+    as_a_back, shown = store.db.execute(
+        "SELECT as_a_back, shown FROM visibility LEFT JOIN back_choices USING (photograph_id) "
+        "WHERE photograph_id = ?",
+        require_photographs(store, [photograph_id]),
+    ).fetchone()
+    if shown is None:
+        return BackChoice(None) if as_a_back else None
+    return BackChoice(bool(shown))
+
+
+def count_questions(store: Store) -> int:
+    """How many answers are wanted of editors, for photographs that are hidden meanwhile."""
+    wordings = sum(each.is_open is None for each in read_wordings(store))
+    comparisons = sum(each.hidden for each in read_comparisons(store))
+    return wordings + comparisons + len(unpaired_backs(store))

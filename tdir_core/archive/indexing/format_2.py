@@ -1,0 +1,136 @@
+"""Giving an archive of format 2 the rules of format 3. It only ever hides, and lifts nothing."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path, PurePath
+
+from tdir_core.archive.indexing.catalogue import Remembered, hidden_for, remembered
+from tdir_core.archive.indexing.folders import within
+from tdir_core.archive.indexing.records import Listing, describe
+from tdir_core.archive.indexing.scan import pages
+from tdir_core.archive.indexing.writing import write_looks
+from tdir_core.archive.looks import PLAINLY_OLDER_YEARS
+from tdir_core.archive.restriction import cover
+from tdir_core.errors import TdirError
+from tdir_core.model.checkpoint import shipped_head
+from tdir_core.sources.catalogues import Row, match_rows, read_catalogue, strictest, with_access
+from tdir_core.vision.encoder import DEFAULT_ENCODER, EncoderId
+
+# Their rows kept only some of what the records say of access.
+_NOT_TABLES = (".xml", ".ead", ".mods", ".lido", ".mrc", ".marc")
+
+
+def from_format_2(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM meta WHERE key = 'table:photographs'")
+    _drop_previews(db)
+    _judge_looks(db)
+    changed = _doubt_cameras_clocks(db)
+    for catalogue in remembered(db):
+        changed |= _judge_access(db, catalogue)
+        _judge_earlier_listings(db, catalogue)
+    db.execute("UPDATE catalogues SET applied = NULL")
+    for each in sorted(changed):
+        if describe(db, each):
+            db.execute("INSERT OR IGNORE INTO outdated_estimates VALUES (?)", (each,))
+    cover(db)
+
+
+def _drop_previews(db: sqlite3.Connection) -> None:
+    """They are no longer read, as any may show another file that took its photograph's name."""
+    database = Path(db.execute("PRAGMA database_list").fetchone()["file"])
+    for preview in database.with_name("previews").glob("*/*.jpg"):
+        with suppress(OSError):
+            preview.unlink()
+
+
+def _judge_looks(db: sqlite3.Connection) -> None:
+    (stored,) = db.execute("SELECT value FROM meta WHERE key = 'encoder'").fetchone()
+    encoder = EncoderId(**json.loads(stored))
+    head = shipped_head() if encoder == DEFAULT_ENCODER else None
+    for page in pages(db, "SELECT id FROM photographs"):
+        write_looks(db, encoder, (row["id"] for row in page), head)
+
+
+def _doubt_cameras_clocks(db: sqlite3.Connection) -> set[int]:
+    """A recent day is taken for a clock's until the next indexing has read the file again."""
+    doubted = (
+        "json_extract(embedded, '$.date') GLOB '2[0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]' AND ("
+        f"SELECT like_a_back OR latest_year + {PLAINLY_OLDER_YEARS} < "
+        "CAST(json_extract(embedded, '$.date') AS INTEGER) "
+        "FROM photographs WHERE id = photograph_id)"
+    )
+    db.execute(
+        "UPDATE places SET embedded = json_set(embedded, '$.clock_date', "
+        f"json_extract(embedded, '$.date'), '$.sidecar_ns', -1) WHERE {doubted}"
+    )
+    return {row[0] for row in db.execute(f"SELECT photograph_id FROM places WHERE {doubted}")}
+
+
+def _judge_access(db: sqlite3.Connection, catalogue: Remembered) -> set[int]:
+    """By the cells that were stored, and by its file if that can be read. Returns who changed."""
+    chosen = catalogue.columns.get("restricted")
+    places = db.execute(
+        "SELECT l.id, photograph_id, coalesce(l.address, file) AS name, named, said FROM places l "
+        "LEFT JOIN listings ON place_id = l.id AND catalogue_id = :id WHERE said NOTNULL "
+        f"OR root_id = :root AND {within('file', ':prefix')}",
+        {"id": catalogue.id, "root": catalogue.root_id, "prefix": catalogue.prefix},
+    ).fetchall()
+    stored = {place["id"]: Listing.read(place["said"]) for place in places if place["said"]}
+    judged = dict(zip(stored, with_access([x.row for x in stored.values()], chosen), strict=True))
+    read = _read_again(catalogue, [place["name"] for place in places]) if chosen != "" else {}
+    unknown = []
+    if read is None and PurePath(catalogue.location).suffix.lower() in _NOT_TABLES:
+        gone = f"Listed in {catalogue.name}, which must be read again for its restrictions"
+        unknown = [hidden_for([gone]).row]
+
+    changed = set()
+    for place in places:
+        was = stored.get(place["id"], Listing(Row(0)))
+        now = [row for key in (place["name"], place["named"]) if (row := (read or {}).get(key))]
+        now += [judged[place["id"]], *unknown] if place["said"] else []
+        if (listing := replace(was, row=strictest(was.row, now))) != was:
+            db.execute(
+                "INSERT INTO listings VALUES (NULL, ?1, ?2, ?3, ?4) "
+                "ON CONFLICT DO UPDATE SET said = ?4",
+                (place["id"], catalogue.id, place["name"], listing.stored()),
+            )
+            changed.add(place["photograph_id"])
+    return changed
+
+
+def _read_again(catalogue: Remembered, files: list[str]) -> Mapping[str, Row] | None:
+    """The rows that restrict, by file and by their own names. No address is asked for this."""
+    if not isinstance(catalogue.location, Path):
+        return None
+    try:
+        read = read_catalogue(catalogue.location, catalogue.columns)
+    except TdirError:
+        return None
+    matching = match_rows(read, [file.removeprefix(catalogue.prefix) for file in files])
+
+    def rows() -> Iterator[tuple[str, Row]]:
+        yield from ((row.address, row) for row in read.rows if row.address)
+        yield from ((catalogue.prefix + file, row) for file, row in matching.rows_by_file.items())
+        for file, wordings in matching.doubtful.items():
+            yield catalogue.prefix + file, hidden_for(wordings).row
+
+    return {name: row for name, row in rows() if row.restricted}
+
+
+def _judge_earlier_listings(db: sqlite3.Connection, catalogue: Remembered) -> None:
+    """Those that undoing a run would bring back."""
+    steps = db.execute(
+        "SELECT id, json_extract(was, '$.said') FROM run_steps "
+        "WHERE table_name = 'listings' AND json_extract(was, '$.catalogue_id') = ?",
+        (catalogue.id,),
+    ).fetchall()
+    stored = [Listing.read(said) for _, said in steps]
+    judged = with_access([each.row for each in stored], catalogue.columns.get("restricted"))
+    for (step, _), was, row in zip(steps, stored, judged, strict=True):
+        said = replace(was, row=strictest(was.row, [row])).stored()
+        db.execute(
+            "UPDATE run_steps SET was = json_set(was, '$.said', ?) WHERE id = ?", (said, step)
+        )

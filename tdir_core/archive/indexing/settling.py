@@ -1,0 +1,49 @@
+"""What adding and removing share: one at a time, and the records follow at the end."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from tdir_core.archive.dating import refresh_estimates
+from tdir_core.archive.indexing.changes import Tally
+from tdir_core.archive.indexing.journal import Rehearsal
+from tdir_core.archive.indexing.records import describe
+from tdir_core.archive.store import ArchiveError, Store, cannot_write
+from tdir_core.progress import Progress, silent
+
+
+class ArchiveBusy(ArchiveError):
+    """Somebody else is indexing this archive."""
+
+
+@contextmanager
+def index_lock(folder: Path) -> Iterator[None]:
+    lock = FileLock(folder / "indexing.lock", timeout=0)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise ArchiveBusy(
+            f"{folder} is already being indexed. Wait for that run to end, or stop it; "
+            "searching works meanwhile."
+        ) from None
+    except OSError as error:
+        raise cannot_write(folder, error.strerror) from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def settle(store: Store, tally: Tally, progress: Progress = silent) -> None:
+    """Write the records of all photographs whose places or listings have changed."""
+    stage = "Updating records"
+    if ids := [row[0] for row in store.db.execute("SELECT photograph_id FROM stale ORDER BY 1")]:
+        with store.transaction() as db:
+            for some in store.in_turns(ids, stage, progress):
+                changed = [each for each in some if describe(db, each, tally)]
+                if not isinstance(store, Rehearsal):
+                    refresh_estimates(store, changed)
+        progress(stage, len(ids), len(ids))

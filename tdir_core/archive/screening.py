@@ -1,0 +1,244 @@
+"""Searching the archive for pictures that would give a restricted one away.
+
+The restricted photographs are the sources, also once they are removed, and all other fronts are
+the candidates. The table `screened` says which have met, so each pair is compared once.
+"""
+
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from filelock import FileLock
+
+from tdir_core.archive import previews, restriction
+from tdir_core.archive.likeness import copies_of, update_copies
+from tdir_core.archive.store import ArchiveError, Store, id_list
+from tdir_core.jobs import Job
+from tdir_core.progress import Progress, silent
+
+_STAGE = "Looking for restricted pictures in the others"
+_AT_ONCE = 2000  # new sources or candidates: so much is done again after a stop
+
+_SOURCES = """
+    SELECT digest, id FROM photographs JOIN own_restrictions ON photograph_id = id
+    LEFT JOIN records r USING (photograph_id) WHERE reason NOTNULL AND is_back IS NOT 1
+    UNION ALL SELECT digest, photograph_id FROM set_aside
+    WHERE restricted AND digest NOT IN (SELECT digest FROM photographs)
+"""
+_CANDIDATES = """
+    SELECT digest, id FROM photographs JOIN own_restrictions ON photograph_id = id
+    LEFT JOIN records r USING (photograph_id) WHERE reason IS NULL AND is_back IS NOT 1
+"""
+
+Pictures = dict[str, int]  # ids, by digest
+
+
+def restrict(
+    store: Store,
+    photograph_ids: Iterable[int],
+    restricted: bool = True,
+    *,
+    patience: float | None = None,
+) -> list[int]:
+    """Set or lift the mark; the catalogue's stays. Returns the ids of all that it concerns.
+
+    Other scans of the record and known copies follow at once. Derivatives follow once they are
+    found: after `patience` seconds the search for them goes on in the background.
+    """
+    ids = restriction.mark_restricted(store, photograph_ids, restricted)
+    screen_patiently(store, patience)
+    related = store.db.execute(
+        "SELECT photograph_id FROM relations "
+        "WHERE other_id IN (SELECT value FROM json_each(?)) AND answer IS NOT 'different'",
+        (id_list(ids),),
+    )
+    return list(dict.fromkeys([*ids, *(row[0] for row in related)]))
+
+
+def screen_patiently(store: Store, patience: float | None, progress: Progress = silent) -> None:
+    """With no `patience`, to the end."""
+    if patience is None:
+        follow_restrictions(store, progress)
+    else:
+        _in_background(partial(follow_restrictions, store)).wait(patience)
+
+
+def seek_copies(store: Store, progress: Progress = silent, workers: int | None = None) -> int:
+    """Look for copies of the photographs that are new, and keep those of restricted ones hidden.
+
+    Returns how many were out of reach. It may be stopped at any time, and carries on from there.
+    """
+    waiting = restriction.held(store)
+    out_of_reach = update_copies(store, progress, workers)
+    restriction.cover_other_scans(store)
+    _screen(store, progress, workers)
+    restriction.end_hold(store, waiting)
+    return out_of_reach
+
+
+def seek_copies_meanwhile(store: Store) -> Job:
+    """The same on one core, in the background: for an archive of an earlier release, above all."""
+    if store.read_only:
+        return _in_background(lambda _: follow_restrictions(store))
+    return _in_background(lambda progress: seek_copies(store, progress, workers=1))
+
+
+def follow_restrictions(store: Store, progress: Progress = silent) -> None:
+    """Hide the derivatives of what is restricted, and then show what was held for that."""
+    if store.read_only:
+        if count_unscreened(store):
+            raise ArchiveError(
+                f"{store.folder} has yet to be searched for details, negatives and pages that show "
+                "its restricted photographs, and cannot be written to. Run `tdir check` on it once "
+                "where it can."
+            )
+    elif restriction.held(store):
+        seek_copies(store, progress)
+    else:
+        _screen(store, progress, None)
+
+
+def has_sources(store: Store) -> bool:
+    return bool(store.db.execute(f"{_SOURCES} LIMIT 1").fetchall())
+
+
+def has_met_a_source(store: Store) -> bool:
+    """Quick enough to ask for every photograph."""
+    return bool(store.db.execute("SELECT 1 FROM screened WHERE side = 'source' LIMIT 1").fetchall())
+
+
+def count_unscreened(store: Store) -> int:
+    """Restricted photographs that have yet to be looked for in what visitors see."""
+    sources, candidates = _pictures(store, _SOURCES), _pictures(store, _CANDIDATES)
+    hidden = {*restriction.held(store)}
+    shown = {digest: each for digest, each in candidates.items() if each not in hidden}
+    new_sources, new_candidates = (
+        [each for each in _unmet(store, side, pictures).items() if _is_at_hand(store, *each)]
+        for side, pictures in (("source", sources), ("candidate", shown if sources else {}))
+    )
+    return len(sources if new_candidates else new_sources) * bool(shown)
+
+
+def prepare_screening(store: Store, progress: Progress = silent) -> None:
+    """Find each thumbnail's local features now, so that a later restriction is followed quickly."""
+    from tdir_core.vision.derivatives import remember_features
+
+    unnoted = {
+        digest: each
+        for digest, each in _pictures(store, _CANDIDATES).items()
+        if not previews.place_of(store.folder, previews.LOCAL_FEATURES, digest).exists()
+    }
+    remember_features(
+        [*_thumbnails(store, unnoted)],
+        store.folder / previews.LOCAL_FEATURES,
+        lambda done, total: progress("Noting the details", done, total),
+    )
+
+
+def _in_background(work: Callable[[Progress], object]) -> Job:
+    def run(progress: Progress) -> None:
+        work(progress)
+
+    job = Job()
+    job.start(run)
+    return job
+
+
+def _screen(store: Store, progress: Progress, workers: int | None) -> None:
+    if not has_sources(store):
+        return
+    with FileLock(store.folder / "screening.lock"):
+        with store.snapshot():
+            sources, candidates = _pictures(store, _SOURCES), _pictures(store, _CANDIDATES)
+            new_sources = _unmet(store, "source", sources)
+            new_candidates = _unmet(store, "candidate", candidates)
+        old_sources = {each: sources[each] for each in sources.keys() - new_sources}
+        _meet(store, "candidate", new_candidates, old_sources, progress, workers)
+        _meet(store, "source", new_sources, candidates, progress, workers)
+
+
+def _meet(
+    store: Store,
+    side: str,
+    new: Pictures,
+    others: Pictures,
+    progress: Progress,
+    workers: int | None,
+) -> None:
+    """Compare the new ones of a side with those of the other, and note that they have met."""
+    from tdir_core.vision.derivatives import find_derivatives
+
+    waiting = _thumbnails(store, new)
+    if not waiting:
+        return
+    met, files = _thumbnails(store, others), iter(waiting)
+    digests, ids, done = waiting | met, new | others, 0
+    while some := list(islice(files, _AT_ONCE)):
+
+        def report(step: int, steps: int, done: int = done, share: int = len(some)) -> None:
+            progress(_STAGE, done + share * step // max(steps, 1), len(waiting))
+
+        sides = (some, [*met]) if side == "source" else ([*met], some)
+        cache = store.folder / previews.LOCAL_FEATURES
+        found = find_derivatives(*sides, cache, report, workers) if met else []
+        pairs = [(ids[digests[x.candidate]], ids[digests[x.source]], x.sure) for x in found]
+        with store.transaction() as db:
+            _relate(store, pairs)
+            _note_met(store, side, [waiting[each] for each in some], {*met.values()})
+            if pairs:
+                restriction.cover(db)
+        done += len(some)
+
+
+def _relate(store: Store, pairs: Collection[tuple[int, int, bool]]) -> None:
+    """A known copy is covered as one, and an editor is not asked twice."""
+    copies = copies_of(store, (candidate for candidate, _, _ in pairs))
+    store.db.executemany(
+        "INSERT INTO relations (photograph_id, other_id, kind) "
+        "SELECT id, ?2, iif(?3, 'derived', 'resembles') FROM photographs WHERE id = ?1 "
+        "AND NOT EXISTS (SELECT 1 FROM relations "
+        "    WHERE photograph_id = ?1 AND other_id = ?2 AND kind != 'replaces')",
+        [pair for pair in pairs if pair[1] not in copies.get(pair[0], ())],
+    )
+
+
+def _note_met(store: Store, side: str, digests: list[str], met: set[str]) -> None:
+    """Whatever of the other side took no part has not met these, and so counts as new again."""
+    other = "candidate" if side == "source" else "source"
+    absent = _screened(store, other) - met
+    store.db.executemany(
+        "DELETE FROM screened WHERE (side, digest) = (?, ?)", [(other, each) for each in absent]
+    )
+    store.db.executemany(
+        "INSERT OR IGNORE INTO screened VALUES (?, ?)", [(side, each) for each in digests]
+    )
+
+
+def _pictures(store: Store, query: str) -> Pictures:
+    return dict(store.db.execute(query).fetchall())
+
+
+def _screened(store: Store, side: str) -> set[str]:
+    rows = store.db.execute("SELECT digest FROM screened WHERE side = ?", (side,))
+    return {row[0] for row in rows}
+
+
+def _unmet(store: Store, side: str, pictures: Pictures) -> Pictures:
+    screened = _screened(store, side)
+    return {digest: each for digest, each in pictures.items() if digest not in screened}
+
+
+def _is_at_hand(store: Store, digest: str, photograph_id: int) -> bool:
+    stored = previews.place_of(store.folder, "thumbnails", digest)
+    return stored.exists() or previews.is_at_hand(store, photograph_id)
+
+
+def _thumbnails(store: Store, pictures: Pictures) -> dict[Path, str]:
+    """The digests of those within reach. No address is fetched for this."""
+    found = {}
+    for digest, each in pictures.items():
+        stored = previews.place_of(store.folder, "thumbnails", digest)
+        if previews.thumbnail(store, each, fetch=False) == stored or stored.exists():
+            found[stored] = digest
+    return found

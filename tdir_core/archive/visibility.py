@@ -1,0 +1,40 @@
+"""What a visitor may see and do. The rule itself is the view `visibility` in schema.sql."""
+
+import sqlite3
+from collections.abc import Collection
+
+from tdir_core.archive.store import Store
+from tdir_core.errors import NotFound
+
+PublicFields = Collection[str] | None  # the columns that visitors may see; None for an editor
+
+# Among those columns, this one stands for the backs: their pictures and their writing.
+BACKS_TEXT = "tdir_text"
+
+# Audiences. Each sees what those before it see.
+EVERYBODY, WITH_BACKS, EDITORS = range(3)
+
+
+def audience_of(public_fields: PublicFields) -> int:
+    if public_fields is None:
+        return EDITORS
+    return WITH_BACKS if BACKS_TEXT in public_fields else EVERYBODY
+
+
+def is_shown(photograph_id: str, audience: int) -> str:
+    """SQL: whether this audience may see the photograph. Name the id's column with its table."""
+    if audience == EDITORS:
+        return "1"
+    return f"(SELECT audience FROM visibility WHERE photograph_id = {photograph_id}) <= {audience}"
+
+
+class VisitorsStore(Store):
+    """The same database, through connections on which SQLite itself refuses every write."""
+
+    def check_writable(self) -> None:
+        raise NotFound("That is for editors.")
+
+    def _connect(self, check_same_thread: bool = True) -> sqlite3.Connection:
+        db = super()._connect(check_same_thread)
+        db.execute("PRAGMA query_only = ON")
+        return db

@@ -1,0 +1,122 @@
+"""What a catalogue leaves unclear is hidden, asked about once, and remembered."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from tdir_app.cli import main
+from tdir_core import Archive, NotFound
+from tests.scans import put
+from tests.scenes import scene
+from tests.written import jpeg
+
+PERMISSION, GLOVES = "Access only with written permission", "Handle with gloves"
+ROWS = f"""file,title,Access
+1.jpg,Quay,Open
+2.jpg,Ward,{PERMISSION}
+3.jpg,Mill,{GLOVES}
+4.jpg,Inn,{GLOVES}
+5.jpg,Gaol,Closed
+"""
+
+
+@pytest.fixture
+def add(run, photos):
+    return lambda **options: run(objects=False, text=False, **options)
+
+
+@pytest.fixture
+def opened(add, photos, archive):
+    put(photos, {"list.csv": ROWS, **{f"{n}.jpg": jpeg(scene(n)) for n in range(1, 6)}})
+    report = add(catalogue=photos / "list.csv")
+    assert [(each.text, each.count) for each in report.wordings] == [(GLOVES, 2), (PERMISSION, 1)]
+    with Archive.open(archive) as opened:
+        yield opened
+
+
+def public(archive):
+    visitors = archive.for_visitors()
+    files = [each.file for each in visitors.photographs()]
+    assert visitors.counts().photographs == len(files)
+    return files
+
+
+def test_an_answer_is_remembered_and_can_be_taken_back(opened, add, photos):
+    assert public(opened) == ["1.jpg"]
+    assert opened.restrictions.answer_wording(GLOVES, True, by="Ada") == 2
+    opened.restrictions.answer_wording(PERMISSION, False, by="Ada")
+    assert public(opened) == ["1.jpg", "3.jpg", "4.jpg"]
+    put(photos, {"6.jpg": jpeg(scene(6)), "list.csv": f"{ROWS}6.jpg,Barn,{GLOVES}\n"})
+    report = add()
+    assert (report.wordings, report.questions) == ([], 0)
+    assert public(opened) == ["1.jpg", "3.jpg", "4.jpg", "6.jpg"]
+    opened.restrictions.answer_wording(GLOVES.upper(), None, by="Ada")
+    assert (public(opened), opened.restrictions.count_questions()) == (["1.jpg"], 1)
+    with pytest.raises(NotFound):
+        opened.restrictions.answer_wording("Closed", True, by="Ada")
+
+
+def test_copies_follow_the_answer(opened, add, photos):
+    small = {f"z{n}.jpg": jpeg(scene(n).resize((400, 300))) for n in (3, 5)}
+    put(photos, small)
+    add()
+    for _ in range(2):
+        assert public(opened) == ["1.jpg"]
+        opened.restrictions.answer_wording(GLOVES, True, by="Ada")
+        assert public(opened) == ["1.jpg", "3.jpg", "4.jpg", "z3.jpg"]
+        opened.restrictions.answer_wording(GLOVES, False, by="Ada")
+
+
+def test_opening_a_wording_shows_no_copy_of_what_is_closed(opened, add, photos):
+    put(photos, {"6.jpg": jpeg(scene(5).convert("L")), "list.csv": f"{ROWS}6.jpg,Gaol,{GLOVES}\n"})
+    add()
+    opened.restrictions.answer_wording(GLOVES, True, by="Ada")
+    assert public(opened) == ["1.jpg", "3.jpg", "4.jpg"]
+
+
+def test_only_what_is_not_open_outlives_its_catalogue(opened):
+    opened.restrictions.answer_wording(GLOVES, True, by="Ada")
+    opened.sources.remove_catalogue(1)
+    assert public(opened) == ["1.jpg", "3.jpg", "4.jpg"]
+
+
+def test_a_row_that_cannot_be_read_or_matched_hides_its_files(add, photos, archive):
+    rows = (
+        "file,title,date,Access,Restricted,Note\nopen.jpg,Quay,1930,Open,no,x\n"
+        "comma.jpg,Ward 3, patients,1941,Open,yes,x\n0001.jpg,Ward,1941,Open,yes,x\n"
+    )
+    files = ("open.jpg", "comma.jpg", "box1/0001.jpg", "box2/0001.jpg")
+    put(photos, {"list.csv": rows, **{file: seed for seed, file in enumerate(files)}})
+    assert sorted(each.count for each in add(catalogue=photos / "list.csv").wordings) == [1, 2]
+    with Archive.open(archive) as opened:
+        assert public(opened) == ["open.jpg"]
+        put(photos, {"list.csv": rows.replace("3, patients,1941,Open,yes", "3,1941,Open,no")})
+        add()
+        assert public(opened) == ["comma.jpg", "open.jpg"]
+
+
+@pytest.mark.parametrize("away", [False, True])
+def test_a_file_that_comes_while_the_catalogue_is_unread_waits_for_it(opened, add, photos, away):
+    put(photos, {"6.jpg": 6, "7.jpg": 7, "list.csv": f"{ROWS}6.jpg,Cell,Closed\n"})
+    if away:
+        (photos / "list.csv").rename(photos / "away")
+    add(read_catalogues=away)
+    assert public(opened) == ["1.jpg"]
+    if away:
+        (photos / "away").rename(photos / "list.csv")
+    add()
+    assert public(opened) == ["1.jpg", "7.jpg"]
+
+
+def test_the_command_lists_and_answers(opened, archive):
+    def access(*flags):
+        return CliRunner().invoke(main, ["access", "--archive", str(archive), *flags])
+
+    assert f"2  hidden, unanswered  {GLOVES}" in access().output
+    listed = json.loads(access("--open", GLOVES, "--closed", PERMISSION, "--json").stdout)
+    assert [(each["text"], each["is_open"]) for each in listed] == [
+        (GLOVES, True),
+        (PERMISSION, False),
+    ]
+    assert "has the wording “Nowhere”" in access("--open", "Nowhere").output
