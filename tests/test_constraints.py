@@ -42,6 +42,11 @@ def test_every_requirement_and_extra_is_pinned_within_its_range():
         assert pinned[wanted.name] in wanted.specifier, "run .ci/pin_versions"
 
 
+def test_every_python_gets_the_same_versions():
+    pairs = {(pin.name, limit.version) for pin in PINS for limit in pin.specifier}
+    assert len(pairs) == len({pin.name for pin in PINS})
+
+
 def test_the_pins_suit_any_index_and_any_build_of_pytorch():
     for pin in PINS:
         assert not (pin.url or pin.extras or "+" in str(pin.specifier))
