@@ -34,7 +34,7 @@ lint: .venv/installed-dev node_modules
 	$(BIN)/lint-imports
 	npx eslint tdir_app
 
-# Pins the newest versions, which `make test` then installs and tries.
+# Pins the newest versions for `make test` to try. Delete .venv first if PyTorch is among them.
 pins: .venv/installed-dev
 	PATH="$(CURDIR)/$(BIN):$$PATH" .ci/pin_versions --upgrade
 	PATH="$(CURDIR)/$(BIN):$$PATH" .ci/check_wheels
