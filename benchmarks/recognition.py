@@ -17,7 +17,9 @@ from PIL import Image, ImageOps
 
 from tdir_core.archive.indexing.recognition import Scan, recognise
 from tdir_core.archive.previews import THUMBNAIL_SIDE, as_jpeg
+from tdir_core.archive.text.lines import LIKE_A_BACK
 from tdir_core.sources.pictures import load_picture
+from tdir_core.vision.text import bare_paper
 
 MOST = 150  # of a folder, in its order, so that the frames of a sitting stay together
 CHANGES: dict[str, Callable[[Image.Image], Image.Image]] = {
@@ -63,7 +65,7 @@ def saved(image: Image.Image) -> Image.Image:
 
 def scan(number: int, image: Image.Image) -> Scan:
     thumbnail = as_jpeg(image, THUMBNAIL_SIDE)
-    return Scan(f"{number}.jpg", lambda: thumbnail)
+    return Scan(f"{number}.jpg", lambda: thumbnail, bare_paper(image) >= LIKE_A_BACK)
 
 
 if __name__ == "__main__":

@@ -3,9 +3,11 @@
 import importlib
 import io
 import logging
+import os
 import pkgutil
 import sqlite3
 import sys
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -35,6 +37,12 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except TdirError as error:
             raise click.ClickException(str(error)) from error
+        except FileNotFoundError as error:
+            if "No usable temporary directory" not in str(error):
+                raise
+            raise click.ClickException(
+                "There is no room for temporary files. Make some, or set TMPDIR to another disk."
+            ) from error
         except (sqlite3.DatabaseError, ValueError, TypeError, LookupError) as error:
             raise click.ClickException(_explained(error, ctx.meta.get("tdir.archive"))) from error
 
@@ -65,6 +73,11 @@ def main() -> None:
         # A Windows console or pipe cannot spell every file name.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    try:
+        tempfile.gettempdir()
+    except FileNotFoundError:  # the disk is full, and Gradio and PyTorch each make a folder there
+        if os.access("/dev/shm", os.W_OK):  # Linux's disk in memory
+            tempfile.tempdir = os.environ["TMPDIR"] = "/dev/shm"
     logging.basicConfig(format="%(message)s")
     for package in ("tdir_core", "tdir_app"):
         logging.getLogger(package).setLevel(logging.INFO)

@@ -5,7 +5,7 @@ import click
 
 from tdir_app.cli._options import emit, json_option, progress_bars, required_archive_option
 from tdir_core import Archive
-from tdir_core.archive import Backups, made_on
+from tdir_core.archive import ArchiveError, Backups, DatabaseDamaged, made_on
 
 
 @click.command("check")
@@ -24,9 +24,14 @@ def command(archive: Path, restore: bool, as_json: bool) -> None:
     backup: Path | None
     lost: list[dict[str, str]] = []
     if not damage and backups.read_only:
-        backup, said = None, "The archive is sound. It is read-only, so it was not backed up."
+        backup, said = None, f"The archive is sound, but was not backed up. {backups.hindrance}"
     elif not damage:
-        backup = backups.back_up()
+        try:
+            backup = backups.back_up()
+        except DatabaseDamaged:
+            raise
+        except ArchiveError as error:  # such as a disk that is nearly full
+            raise ArchiveError(f"The archive is sound. {error}") from error
         said = f"The archive is sound, and was backed up to {backup}."
     elif restore:
         outcome = backups.restore()

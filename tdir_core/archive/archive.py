@@ -74,7 +74,7 @@ class Archive:
 
     def __init__(self, store: Store, device: str = "auto") -> None:
         self.store = self._own_store = store
-        self._visitors_stores: list[Store] = []  # at most one, shared by the visitors' views
+        self._visitors_store = VisitorsStore(store)
         self.device = device
         self.encoder = load_encoder(store.encoder, device)
         self.public_fields: frozenset[str] | None = None  # None for those who may see everything
@@ -85,7 +85,7 @@ class Archive:
             lambda _, wanted: words.having_fields(store, dict(wanted))
         )
         self._latest: list[SearchCache] = []  # a list, so that a visitors' view shares it
-        self._renewing, self._opening = threading.Lock(), threading.Lock()
+        self._renewing = threading.Lock()
         self._learner = Learner(store)
         self._map_cache = MapCache(store)
 
@@ -108,11 +108,9 @@ class Archive:
 
         It has no backs either, unless `fields` holds `tdir_text`.
         """
-        with self._opening:
-            if not self._visitors_stores:
-                self._visitors_stores.append(VisitorsStore(self.folder))
+        self.store.revision()  # a store that can only read notices others' changes when asked this
         view = copy.copy(self)
-        view.store, view.public_fields = self._visitors_stores[0], frozenset(fields)
+        view.store, view.public_fields = self._visitors_store, frozenset(fields)
         return view
 
     @property
@@ -359,7 +357,7 @@ class Archive:
             )
 
     def close(self) -> None:
-        for store in (*self._visitors_stores, self._own_store):
+        for store in (self._visitors_store, self._own_store):
             store.close()
 
     def __enter__(self) -> Self:
@@ -396,7 +394,7 @@ class Archive:
         if query.fields:
             self.check_columns(query.fields)
             wanted = tuple(query.fields.items())
-            allowed &= facts.among(self._having_fields(self._own_store.revision(), wanted))
+            allowed &= facts.among(self._having_fields(self.store.revision(), wanted))
         return allowed
 
     def _matches(self, ranked: Ranked, confirmed: Collection[int]) -> list[Match]:

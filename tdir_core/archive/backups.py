@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tdir_core.archive import disks
+from tdir_core.archive import claims, disks
 from tdir_core.archive.migration import copy_database
 from tdir_core.archive.salvage import Salvaged, salvage
 from tdir_core.archive.store import (
@@ -20,6 +20,7 @@ from tdir_core.archive.store import (
     ArchiveError,
     Store,
     backups_of,
+    check_sqlite,
     damaged,
     database_trouble,
     is_damage,
@@ -38,7 +39,7 @@ _JSON_COLUMNS = (
     *("unclear", "work", "arguments"),
 )
 _LOST = "what-was-lost.txt"
-_FILES = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm")
+_FILES = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", f"{DATABASE}-journal")
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,9 @@ class Restored:
         ]
         if found.may_lack_restrictions:
             lines.append(
-                "NOT ALL RESTRICTIONS COULD BE READ. Visitors may see what was restricted or "
-                "removed since the backup. Index each folder again for its catalogue's, and set "
-                "your own again, before you serve or publish the archive."
+                "Not all restrictions could be read, so visitors see nothing for now. Index each "
+                "folder again for its catalogue's, and set your own again. Then open the archive "
+                "to them in the page's tab Held back, or with `tdir access`."
             )
         if found.unreadable:
             lines.append(f"Not read in full: {', '.join(found.unreadable)}.")
@@ -84,6 +85,11 @@ class Backups:
     def read_only(self) -> bool:
         return disks.is_read_only(self.folder / DATABASE)
 
+    @property
+    def hindrance(self) -> str:
+        """Why it is read-only; empty if it is not."""
+        return disks.hindrance(self.folder / DATABASE)
+
     def all(self) -> list[Path]:
         """The newest first."""
         return backups_of(self.folder)
@@ -93,6 +99,7 @@ class Backups:
 
     def find_damage(self) -> list[str]:
         """What is unreadable, garbled or lost; nothing if the database is sound."""
+        check_sqlite()  # an old one takes the schema for damage
         if not Store.exists(self.folder):
             if self.all():
                 return [f"{DATABASE} is gone"]
@@ -193,6 +200,9 @@ class Backups:
 
     def _check_unused(self) -> None:
         """Whoever has it open would go on writing to the file that is set aside."""
+        in_use = f"{self.folder} is in use. Stop the server and any indexing, and try again."
+        if claims.computers(self.folder):  # on a share, an idle connection holds no lock
+            raise ArchiveError(in_use)
         if not Store.exists(self.folder):
             return
         try:
@@ -203,9 +213,7 @@ class Backups:
                 db.execute("BEGIN EXCLUSIVE")
         except sqlite3.DatabaseError as error:
             if not is_damage(error):
-                raise ArchiveError(
-                    f"{self.folder} is in use. Stop the server and any indexing, and try again."
-                ) from error
+                raise ArchiveError(in_use) from error
 
 
 def _fold_log(database: Path) -> None:

@@ -78,7 +78,7 @@ def demo_folder() -> Path:
         # An address serves for any picture that this folder lacks.
         photos = os.environ.get("TDIR_DEMO_PHOTOS") or source.parents[2] / "shared" / "photos"
         path = str(Path(photos).expanduser().absolute())
-        if store.db.execute("SELECT path FROM roots").fetchone()[0] != path:
+        if not store.read_only and store.db.execute("SELECT path FROM roots").fetchone()[0] != path:
             store.db.execute("UPDATE roots SET path = ?", (path,))
     return folder
 

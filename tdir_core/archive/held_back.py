@@ -16,6 +16,8 @@ from tdir_core.archive.work import WORKED_ON
 from tdir_core.errors import NotFound
 from tdir_core.progress import Progress, silent
 
+# Asked like a wording, and of the whole archive.
+RESTORED = "Restored from a backup: the restrictions that were made after it could not all be read"
 _WORDED = "FROM records, json_each(unclear) said WHERE unclear IS NOT NULL"
 
 
@@ -47,7 +49,8 @@ def read_wordings(store: Store) -> list[Wording]:
         "GROUP BY value COLLATE NOCASE) LEFT JOIN wordings ON text = value "
         "ORDER BY is_open NOTNULL, count DESC, value"
     )
-    return [
+    restored = [Wording(RESTORED, store.count())] if store.get("restrictions_lost") else []
+    return restored + [
         Wording(text, count, None if is_open is None else bool(is_open), made_by or "")
         for text, count, is_open, made_by in rows
     ]
@@ -72,6 +75,9 @@ def answer_wording(
 
     Returns how many photographs have it. For `patience`, see `Restrictions.set`.
     """
+    if text == RESTORED and store.get("restrictions_lost") is not None:
+        restriction.set_restrictions_lost(store, not is_open)
+        return store.count()
     with store.transaction() as db:
         if not (ids := worded(store, text)):
             raise NotFound(f"No record of this archive has the wording “{text}”.")

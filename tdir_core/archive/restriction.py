@@ -119,6 +119,13 @@ def uncover(store: Store, opened: Collection[int], *, release: bool = False) -> 
     return sorted(freed.difference(cover(db)))
 
 
+def set_restrictions_lost(store: Store, lost: bool) -> None:
+    """While a restore has left it unknown what is restricted, visitors see nothing at all."""
+    with store.transaction() as db:
+        store.set("restrictions_lost", lost)
+        db.execute("INSERT INTO changed SELECT id FROM photographs")
+
+
 def hold(store: Store, photograph_ids: Iterable[int]) -> None:
     """Hide pictures until they have been compared with the restricted ones."""
     store.db.execute(

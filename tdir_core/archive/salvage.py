@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tdir_core.archive.restriction import COVERED, MARKED, cover
+from tdir_core.archive.restriction import COVERED, MARKED, cover, set_restrictions_lost
 from tdir_core.archive.store import Store, id_list
 from tdir_core.archive.work import set_aside
 
@@ -56,6 +56,8 @@ def salvage(damaged: Path, restored: Store) -> Salvaged:
         outcome.restricted = _restrict_again(db, tables)
         _hide_backs_again(db, tables)
         cover(db)
+        if outcome.may_lack_restrictions:
+            set_restrictions_lost(restored, True)
     return outcome
 
 

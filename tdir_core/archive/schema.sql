@@ -535,7 +535,9 @@ SELECT * FROM relations x WHERE answer IS NOT 'different' AND NOT EXISTS (
 -- where the operator allows backs, and 2 for editors alone.
 CREATE VIEW visibility AS
 SELECT photograph_id, restriction, as_a_back,
-       iif(restriction IS NOT NULL OR shown IS 0, 2, as_a_back AND shown IS NULL) AS audience
+       iif(restriction IS NOT NULL OR shown IS 0
+           OR EXISTS (SELECT 1 FROM meta WHERE key = 'restrictions_lost' AND value = 'true'),
+           2, as_a_back AND shown IS NULL) AS audience
 FROM (
     SELECT p.id AS photograph_id, c.shown,
            coalesce(

@@ -1,7 +1,9 @@
 """What a visitor may see and do. The rule itself is the view `visibility` in schema.sql."""
 
 import sqlite3
+import threading
 from collections.abc import Collection
+from typing import Any
 
 from tdir_core.archive.store import Store
 from tdir_core.errors import NotFound
@@ -29,10 +31,24 @@ def is_shown(photograph_id: str, audience: int) -> str:
 
 
 class VisitorsStore(Store):
-    """The same database, through connections on which SQLite itself refuses every write."""
+    """Another store's database, through connections on which SQLite itself refuses every write."""
+
+    def __init__(self, owner: Store) -> None:
+        self._owner, self._local = owner, threading.local()
+
+    def __getattr__(self, name: str) -> Any:
+        """All but the connections are the owner's, so this follows when that opens again."""
+        return getattr(self._owner, name)
+
+    def revision(self) -> int:
+        return self._owner.revision()
 
     def check_writable(self) -> None:
         raise NotFound("That is for editors.")
+
+    def close(self) -> None:
+        if db := vars(self._local).pop("db", None):
+            db.close()
 
     def _connect(self, check_same_thread: bool = True) -> sqlite3.Connection:
         db = super()._connect(check_same_thread)

@@ -3,6 +3,7 @@
 import errno
 import shutil
 import subprocess
+import sys
 
 import httpx
 import pytest
@@ -65,10 +66,20 @@ def test_the_commands_and_the_page_work(sample_archive, disk, tmp_path):
     tdir("export", "--archive", folder, "--to", tmp_path / "all.csv")
     assert (tmp_path / "all.csv").read_text("utf-8").count("car/") >= 20
     said = tdir("check", "--archive", folder)
-    assert "is sound" in said and "not backed up" in said
+    assert "is sound" in said and "not backed up" in said and "disk is full" in said
     with serving(folder) as address, httpx.Client(base_url=address, timeout=None) as web:
         assert web.get("/").status_code == 200
         assert web.get("/api/search?what=car").json()["matches"]
+
+
+def test_the_page_can_be_loaded_with_no_room_for_temporary_files(disk, monkeypatch):
+    fill(disk)
+    monkeypatch.setenv("TMPDIR", str(disk))
+    program = (
+        f"import tempfile; tempfile._candidate_tempdir_list = lambda: [{str(disk)!r}]; "
+        "from tdir_app.cli import main; main.callback(); import tdir_app.server"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_what_a_crash_left_in_the_log_is_read_and_kept(sample_archive, disk, monkeypatch):

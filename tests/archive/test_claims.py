@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 from tdir_core import Archive
-from tdir_core.archive import claims, disks
+from tdir_core.archive import Backups, claims, disks
 from tdir_core.archive.indexing.journal import Rehearsal
 from tdir_core.archive.store import DATABASE, FORMAT_VERSION, ArchiveError, DatabaseBusy, Store
 
@@ -135,6 +135,13 @@ def test_a_job_whose_claim_lapsed_between_two_turns_stops_cleanly(on_share):
             store.set("first turn", 1)
             store.make_way(be_displaced)
         store.set("again", store.get("first turn"))
+
+
+def test_an_archive_that_is_open_on_a_share_is_not_restored(on_share):
+    Store(on_share).close()
+    Backups(on_share).back_up()
+    with Store(on_share), pytest.raises(ArchiveError, match="is in use"):
+        Backups(on_share).restore()
 
 
 def test_a_claim_is_renewed(tmp_path, monkeypatch):

@@ -120,7 +120,8 @@ def test_a_read_only_archive_can_be_checked(sample_archive):
     there = {"cwd": sample_archive.parent, "env": os.environ | {"PYTHONPATH": str(ROOT)}}
     said = subprocess.run([*command, sample_archive.name], capture_output=True, text=True, **there)
     allow_writing(sample_archive, True)
-    assert said.stdout.startswith("The archive is sound. It is read-only")
+    assert said.stdout.startswith("The archive is sound, but was not backed up.")
+    assert "folder is read-only" in said.stdout
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's namespaces")

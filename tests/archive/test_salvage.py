@@ -71,9 +71,14 @@ def test_restrictions_and_removals_are_kept_and_the_rest_is_listed(worked_on):
     assert (report.read_text("utf-8"), str(report) in check(worked_on)) == (said, True)
 
 
-def test_it_says_so_when_restrictions_cannot_be_read(worked_on):
+def test_if_restrictions_cannot_be_read_visitors_see_nothing_until_an_editor_says(worked_on):
     zero_page(worked_on, "photographs")
-    assert "NOT ALL RESTRICTIONS COULD BE READ" in check(worked_on, "--restore")
+    assert "visitors see nothing for now" in check(worked_on, "--restore")
+    with Archive.open(worked_on) as archive:
+        assert not archive.for_visitors().counts().photographs
+        [asked] = archive.restrictions.wordings()
+        archive.restrictions.answer_wording(asked.text, True, by="Ada")
+        assert archive.for_visitors().counts().photographs == 57
     assert hidden(worked_on) == ({6, 8, 9}, 1)
 
 

@@ -5,6 +5,7 @@ from functools import partial
 import pytest
 
 import install
+from tdir_core.archive import Backups
 from tdir_core.archive.photographs import read_photographs
 from tdir_core.archive.store import DATABASE, FORMAT_VERSION, ArchiveError, Store
 from tdir_core.vision.encoder import DEFAULT_ENCODER
@@ -48,6 +49,8 @@ def test_an_unfit_sqlite_is_refused_with_the_remedy(sample_archive, tmp_path, mo
         Store(sample_archive)
     with pytest.raises(ArchiveError, match=remedy):
         Store.create(tmp_path / "new", DEFAULT_ENCODER, 1)
+    with pytest.raises(ArchiveError, match=remedy):
+        Backups(sample_archive).find_damage()
     assert not (tmp_path / "new").exists()
     assert re.search(remedy, install.why_unsupported())
 

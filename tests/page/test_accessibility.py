@@ -15,6 +15,7 @@ TABS = {
     "timeline": ".map-stage[data-drawn]",
     "through-time": ".card",
     "model": ".js-plotly-plot",
+    "held-back": "p",
     "lists": "p",
     "add": "#add-use-folder",
 }

@@ -34,6 +34,7 @@ class Scan:
 
     file: str
     thumbnail: Callable[[], bytes | None]
+    is_back: bool = False  # those of one make of card would pass for copies of each other
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,7 @@ def _compare(new_key: int, new: Scan, known_key: int, known: Scan) -> _Pair:
         one = ImageOps.invert(one) if fits[best] < 0 else one
     is_same = likeness >= _IDENTICAL or (
         (likeness >= _SAME_FRAME or named_alike > 0)
+        and not known.is_back
         and local_features.same_picture(*map(local_features.Details, (one, other)))
     )
     return _Pair(new_key, known_key, likeness, named_alike, is_same)

@@ -47,6 +47,7 @@ _PLACES = "places l JOIN photographs p ON p.id = l.photograph_id"
 # One that was missing before is looked for only under its name, unless it holds something.
 _GONE = f"""
     SELECT p.id, p.digest, l.id AS place_id, l.file, {AT_STAKE} AS at_stake,
+           (SELECT as_a_back FROM visibility WHERE photograph_id = p.id) AS back,
            max(2 * (l.file IN (SELECT file FROM found WHERE fate = 'new')) + (NOT l.missing)) AS due
     FROM {_PLACES} WHERE l.root_id = :root AND {_UNCLAIMED} AND NOT EXISTS (
         SELECT 1 FROM places other WHERE other.photograph_id = p.id AND (
@@ -55,7 +56,7 @@ _GONE = f"""
         )
     ) GROUP BY p.id HAVING due OR at_stake
 """
-_REMOVED_BY_NAME = "SELECT * FROM removed WHERE file IN (SELECT file FROM found WHERE fate = 'new')"
+_REMOVED_BY_NAME = "SELECT *, 0 AS back FROM removed WHERE file IN (SELECT file FROM found WHERE fate = 'new')"
 
 
 @dataclass(frozen=True)
@@ -247,7 +248,7 @@ class Survey:
         outcome = recognise(
             {key: Scan(file, partial(self._new_thumbnail, key)) for key, file in new},
             {
-                key: Scan(row["file"], partial(self._known_thumbnail, row["digest"]))
+                key: Scan(row["file"], partial(self._known_thumbnail, row["digest"]), row["back"])
                 for key, row in (gone | removed).items()
             },
             partial(self._progress, "Recognising changed pictures"),

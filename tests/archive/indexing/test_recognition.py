@@ -134,6 +134,15 @@ def test_another_picture_under_a_known_name_inherits_nothing_and_is_asked_about(
     assert (opened.restrictions.comparisons(), public(opened)) == ([], [1, 2, 3, 5, 6, 9])
 
 
+def test_another_back_of_the_same_make_does_not_take_over_a_pair(opened, add, photos):
+    printed = "POST CARD. This side for the address", "Printed in Saxony by A. Lens"
+    put(photos, {"x.jpg": jpeg(paper(*printed))})
+    add()
+    opened.writing.pair({7: 2}, by="Ada")
+    put(photos, {"x.jpg": jpeg(paper(*printed).rotate(0.5, fillcolor=(236, 228, 205)))})
+    assert add() == {"pictures_unclear": 1, "missing": 1}
+
+
 def test_the_question_ends_when_the_old_file_turns_up(opened, add, photos):
     old = (photos / "002.tif").read_bytes()
     put(photos, {"002.tif": jpeg(scene(9))})
