@@ -89,9 +89,13 @@ def _cell(column: int, value: str | int, row: int) -> str:
         return f'<c r="{place}"><v>{value}</v></c>'
     style = ' s="1"' if _FORMULA.match(value) else ""
     if len(value) > _CELL_UNITS // 2 or not value.isprintable() or _MARKUP.search(value):
-        units = without_control_codes(value).encode("utf-16-le")[: 2 * _CELL_UNITS]
-        value = _XLSX_ESCAPE.sub("_x005F_", units.decode("utf-16-le", "ignore"))
-        value = escape(value, {"\r": "&#13;"})
+        value = without_control_codes(value)
+        if len(value.encode("utf-16-le")) > 2 * _CELL_UNITS:
+            raise ExportError(
+                f"The text that begins “{value[:40]}”, in row {row:,}, is longer than the "
+                f"{_CELL_UNITS:,} characters that a cell of an XLSX sheet holds. Use CSV."
+            )
+        value = escape(_XLSX_ESCAPE.sub("_x005F_", value), {"\r": "&#13;"})
     return f'<c r="{place}"{style} t="inlineStr"><is><t xml:space="preserve">{value}</t></is></c>'
 
 

@@ -68,7 +68,7 @@ def test_any_text_comes_back_from_xlsx_as_it_was(tmp_path_factory, rows):
 
 
 def test_a_workbook_is_as_excel_wants_it(tmp_path):
-    write_table(tmp_path / "out.xlsx", [["=1", "plain", "", "<" * 40_000], ["😀" * 20_000]])
+    write_table(tmp_path / "out.xlsx", [["=1", "plain", "", "<" * 32_767], ["😀" * 16_383]])
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
     assert (sheet.title, sheet.freeze_panes) == ("Photographs", "A2")
     assert [cell.quotePrefix for cell in sheet[1][:2]] == [True, False]
@@ -79,6 +79,13 @@ def test_a_workbook_is_as_excel_wants_it(tmp_path):
     ]
     with closing(openpyxl.load_workbook(tmp_path / "out.xlsx", read_only=True)) as streamed:
         assert len(list(streamed.active.values)) == 2  # such a reader trusts a stated size
+
+
+@pytest.mark.parametrize("text", ["<" * 32_768, "😀" * 16_384], ids=["letters", "pairs"])
+def test_a_text_too_long_for_a_cell_is_refused_not_cut(tmp_path, text):
+    with pytest.raises(ExportError, match=r"in row 2, is longer than .* Use CSV"):
+        write_table(tmp_path / "out.xlsx", [["Title"], [text]])
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_semicolons_hold_the_same_table(archive, tmp_path):
