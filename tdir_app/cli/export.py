@@ -117,8 +117,10 @@ def command(
         if in_date_order or (preset == "exhibit" and not entries):
             photographs = by_date(photographs)
         kind = find_preset(preset or "", destination)
-        if fields and not (public or kind.to_publish):
-            raise click.UsageError("--public-field goes with --public, an exhibit or a manifest.")
+        if fields and not (public or kind.to_publish or kind.on_request):
+            raise click.UsageError(
+                "--public-field goes with --public, an exhibit, a manifest or embedded copies."
+            )
         contents = contents_of(opened, photographs, kind, changed, with_restricted, fields)
         path = export(
             opened,

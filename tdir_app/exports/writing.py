@@ -153,9 +153,13 @@ def contents_of(
     hidden = {*archive.restrictions.all()}
     kept = [each for each in photographs if each.id not in hidden]
     restricted = len(photographs) - len(kept)
-    if preset.to_publish:
-        archive.check_columns(set(public_fields) - {BACKS_TEXT})
-        archive = archive.for_visitors(public_fields)
+    archive.check_columns(set(public_fields) - {BACKS_TEXT})
+    visitors = archive.for_visitors(public_fields)
+    if not preset.to_publish:
+        shown = {each.id for each in visitors.photographs(each.id for each in kept)}
+        kept = [each for each in kept if each.id in shown]
+    else:
+        archive = visitors
         # A plain manifest points at a picture that is on the web already.
         addresses = {each.id: each.address if preset.on_request else None for each in kept}
         kept = [

@@ -11,7 +11,7 @@ from tdir_core.archive.restriction import cover
 from tdir_core.archive.store import DATABASE, Store
 from tdir_core.archive.text.lines import find_dates
 from tdir_core.archive.text.pairing import pair_scans
-from tdir_core.archive.work import read_work, take_up
+from tdir_core.archive.work import read_work, set_aside_content, take_up
 from tdir_core.files import written_whole
 from tdir_core.locations import data_folder
 
@@ -62,7 +62,7 @@ def _give(store: Store, work: dict[str, Any]) -> None:
     with store.transaction() as db:
         for digest, (restricted, made) in work["photographs"].items():
             kept = (digest, restricted, json.dumps(made))
-            db.execute("INSERT INTO set_aside VALUES (NULL, ?, 0, ?, ?)", kept)
+            set_aside_content(db, *kept)
         db.executemany("INSERT INTO spans VALUES (?, ?, ?, ?)", work["spans"])
         here = db.execute("SELECT p.id, digest FROM photographs p JOIN set_aside USING (digest)")
         ids = [each for each, digest in here.fetchall() if take_up(db, each, digest)]

@@ -1,6 +1,5 @@
 """What TDIR hides because it cannot tell, and editors' answers."""
 
-import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +8,8 @@ from typing import Literal
 from tdir_core.archive import restriction
 from tdir_core.archive.photographs import require_photographs
 from tdir_core.archive.previews import place_of
-from tdir_core.archive.screening import has_sources, screen_patiently
-from tdir_core.archive.store import Store, id_list
+from tdir_core.archive.screening import hold_unscreened, screen_patiently
+from tdir_core.archive.store import Store
 from tdir_core.archive.text.lines import signature
 from tdir_core.archive.work import WORKED_ON
 from tdir_core.errors import NotFound
@@ -88,19 +87,9 @@ def answer_wording(
             restriction.cover(db)
         else:
             restriction.uncover(store, ids)
-            if has_sources(store):
-                restriction.hold(store, _unscreened(db, ids))
+            hold_unscreened(store, ids)
     screen_patiently(store, patience, progress)
     return len(ids)
-
-
-def _unscreened(db: sqlite3.Connection, photograph_ids: list[int]) -> list[int]:
-    rows = db.execute(
-        "SELECT id FROM photographs WHERE id IN (SELECT value FROM json_each(?)) "
-        "AND digest NOT IN (SELECT digest FROM screened WHERE side = 'candidate')",
-        (id_list(photograph_ids),),
-    )
-    return [row[0] for row in rows]
 
 
 def read_comparisons(store: Store) -> list[Comparison]:
@@ -149,7 +138,7 @@ def answer_comparison(
 def removed_thumbnail(store: Store, photograph_id: int) -> Path:
     """Of a restricted photograph that has left the archive, to compare another with."""
     kept = "SELECT digest FROM set_aside WHERE photograph_id = ?"
-    for (digest,) in store.db.execute(kept, (min(photograph_id, 2**63 - 1),)).fetchall():
+    for (digest,) in store.db.execute(kept, (str(photograph_id),)).fetchall():
         if (file := place_of(store.folder, "thumbnails", digest)).exists():
             return file
     raise NotFound("No picture of that photograph is left.")

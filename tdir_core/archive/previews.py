@@ -135,7 +135,7 @@ def keep_thumbnail(store: Store, digest: str, jpeg: bytes) -> None:
         file.write(jpeg)
 
 
-def discard(store: Store, digest: str) -> None:
+def discard(store: Store, digest: str, *, may_return: bool = False) -> None:
     """Delete the reductions of this content, unless some photograph still has it.
 
     The thumbnail of one that was removed stays, so that it is known if it comes back changed.
@@ -146,8 +146,8 @@ def discard(store: Store, digest: str) -> None:
         for table in ("photographs", "removed", "set_aside")
     )
     if not present:
-        kinds = ("previews", WORKING_COPIES, *(() if any(remembered) else _FOR_RECOGNISING))
-        for kind in kinds:
+        may_return = may_return or any(remembered)
+        for kind in ("previews", WORKING_COPIES, *(() if may_return else _FOR_RECOGNISING)):
             place_of(store.folder, kind, digest).unlink(missing_ok=True)
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from tdir_core.archive.restriction import COVERED, MARKED, cover, set_restrictions_lost
 from tdir_core.archive.store import Store, id_list
-from tdir_core.archive.work import set_aside
+from tdir_core.archive.work import set_aside, set_aside_content
 
 Rows = dict[int, dict[str, Any]]  # by row id
 _TABLES = (
@@ -144,12 +144,9 @@ def _restrict_again(db: sqlite3.Connection, tables: dict[str, Rows]) -> int:
         ).rowcount
     absent = [row["digest"] for key, row in photographs.items() if key in closed]
     absent += [row["digest"] for row in tables["set_aside"].values() if row["restricted"]]
-    db.executemany(
-        "INSERT INTO set_aside SELECT NULL, ?1, 0, 1, '{}' WHERE ?1 IS NOT NULL "
-        "AND NOT EXISTS (SELECT 1 FROM photographs WHERE digest = ?1) "
-        "ON CONFLICT DO UPDATE SET restricted = 1",
-        [(digest,) for digest in absent],
-    )
+    for digest in filter(None, absent):
+        if not db.execute("SELECT 1 FROM photographs WHERE digest = ?", (digest,)).fetchone():
+            set_aside_content(db, digest, True, "{}")
     return count
 
 

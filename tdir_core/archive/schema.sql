@@ -96,7 +96,8 @@ CREATE TABLE set_aside (
     digest TEXT NOT NULL UNIQUE,
     photograph_id INTEGER NOT NULL,        -- the id that it had
     restricted INTEGER NOT NULL,
-    work TEXT NOT NULL                     -- JSON
+    work TEXT NOT NULL,                    -- JSON
+    file TEXT
 );
 
 -- Acts that take several commits, from their first to their last. A killed one is finished by this.
@@ -545,9 +546,7 @@ FROM (
                (SELECT kind FROM standing_relations WHERE photograph_id = p.id ORDER BY kind),
                CASE p.restricted WHEN 2 THEN 'another_scan' WHEN 3 THEN 'not_compared' END
            ) AS restriction,
-           r.is_back IS 1 OR p.like_a_back AND NOT EXISTS (
-               SELECT 1 FROM pairs WHERE back_id = p.id AND front_id IS NULL
-           ) AS as_a_back
+           r.is_back IS 1 OR p.like_a_back AS as_a_back
     FROM photographs p
     LEFT JOIN records r ON r.photograph_id = p.id
     LEFT JOIN back_choices c ON c.photograph_id = p.id
@@ -600,10 +599,6 @@ CREATE TRIGGER changes_back_choices_insert AFTER INSERT ON back_choices
     BEGIN INSERT INTO changed VALUES (new.photograph_id); END;
 CREATE TRIGGER changes_back_choices_delete AFTER DELETE ON back_choices
     BEGIN INSERT INTO changed VALUES (old.photograph_id); END;
-CREATE TRIGGER changes_pairs_insert AFTER INSERT ON pairs WHEN new.basis = 'archivist'
-    BEGIN INSERT INTO changed VALUES (new.back_id); END;
-CREATE TRIGGER changes_pairs_delete AFTER DELETE ON pairs WHEN old.basis = 'archivist'
-    BEGIN INSERT INTO changed VALUES (old.back_id); END;
 CREATE TRIGGER changes_wordings_insert AFTER INSERT ON wordings WHEN new.is_open BEGIN
     INSERT INTO changed SELECT photograph_id FROM records, json_each(unclear)
     WHERE unclear IS NOT NULL AND value = new.text COLLATE NOCASE;

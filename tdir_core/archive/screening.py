@@ -9,16 +9,20 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 from filelock import FileLock
 
 from tdir_core.archive import previews, restriction
-from tdir_core.archive.likeness import copies_of, update_copies
+from tdir_core.archive.likeness import copies_of, read_likeness, update_copies
 from tdir_core.archive.store import ArchiveError, Store, id_list
+from tdir_core.archive.work import AT_STAKE
 from tdir_core.jobs import Job
 from tdir_core.progress import Progress, silent
 
+PATIENCE_SECONDS = 15  # of a page: then the search goes on in the background
 _STAGE = "Looking for restricted pictures in the others"
 _AT_ONCE = 2000  # new sources or candidates: so much is done again after a stop
+_SAME_VECTOR = 0.9  # a cosine that a file keeps when it is saved again
 
 _SOURCES = """
     SELECT digest, id FROM photographs JOIN own_restrictions ON photograph_id = id
@@ -73,6 +77,7 @@ def seek_copies(store: Store, progress: Progress = silent, workers: int | None =
     out_of_reach = update_copies(store, progress, workers)
     restriction.cover_other_scans(store)
     _screen(store, progress, workers)
+    _ask_after_unseen(store)
     restriction.end_hold(store, waiting)
     return out_of_reach
 
@@ -97,6 +102,17 @@ def follow_restrictions(store: Store, progress: Progress = silent) -> None:
         seek_copies(store, progress)
     else:
         _screen(store, progress, None)
+
+
+def hold_unscreened(store: Store, photograph_ids: Iterable[int]) -> None:
+    """Of these, which are about to be seen, hide those that have yet to meet the sources."""
+    rows = store.db.execute(
+        "SELECT id FROM photographs WHERE id IN (SELECT value FROM json_each(?)) "
+        "AND digest NOT IN (SELECT digest FROM screened WHERE side = 'candidate')",
+        (id_list(photograph_ids),),
+    ).fetchall()
+    if rows and has_sources(store):
+        restriction.hold(store, (row[0] for row in rows))
 
 
 def has_sources(store: Store) -> bool:
@@ -156,6 +172,27 @@ def _screen(store: Store, progress: Progress, workers: int | None) -> None:
         old_sources = {each: sources[each] for each in sources.keys() - new_sources}
         _meet(store, "candidate", new_candidates, old_sources, progress, workers)
         _meet(store, "source", new_sources, candidates, progress, workers)
+
+
+def _ask_after_unseen(store: Store) -> None:
+    """Of a missing photograph with no thumbnail, only the vector is left to know its file by."""
+    missing = _pictures(store, f"SELECT digest, id FROM photographs p WHERE missing AND {AT_STAKE}")
+    unseen = [each for digest, each in missing.items() if not _is_at_hand(store, digest, each)]
+    if not unseen:
+        return
+    likeness = read_likeness(store)
+    here = [row[0] for row in store.db.execute("SELECT id FROM photographs WHERE NOT missing")]
+    is_here, wholes = np.isin(likeness.photograph_ids, here), store.entries(unseen, objects=False)
+    for gone, features in zip(wholes.photograph_ids.tolist(), wholes.features, strict=True):
+        cosines = likeness.cosines(features) * (is_here & (likeness.photograph_ids > gone))
+        if cosines.max() >= _SAME_VECTOR:
+            pair = int(likeness.photograph_ids[cosines.argmax()]), gone
+            with store.transaction() as db:
+                db.execute(
+                    "INSERT OR IGNORE INTO relations (photograph_id, other_id, kind) "
+                    "SELECT id, ?2, 'replaces' FROM photographs WHERE id = ?1",
+                    pair,
+                )
 
 
 def _meet(

@@ -92,18 +92,28 @@ def give_work(db: sqlite3.Connection, photograph_id: int, work: Work) -> None:
 def set_aside(db: sqlite3.Connection, photograph_ids: Iterable[int]) -> None:
     """Keep the work on these photographs, and their restrictions, before they are deleted."""
     rows = db.execute(
-        "SELECT id, digest, reason NOTNULL FROM photographs p "
+        "SELECT id, digest, reason NOTNULL, file FROM photographs p "
         "JOIN own_restrictions ON photograph_id = id "
         f"WHERE id IN (SELECT value FROM json_each(?)) AND (reason NOTNULL OR {WORKED_ON})",
         (id_list(photograph_ids),),
     ).fetchall()
     work = read_work(db, (row[0] for row in rows))
-    for each, digest, restricted in rows:
+    for each, digest, restricted, file in rows:
         db.execute("DELETE FROM set_aside WHERE digest = ?", (digest,))
         db.execute(
-            "INSERT INTO set_aside VALUES (NULL, ?, ?, ?, ?)",
-            (digest, each, restricted, json.dumps(work.get(each, {}))),
+            "INSERT INTO set_aside VALUES (NULL, ?, ?, ?, ?, ?)",
+            (digest, each, restricted, json.dumps(work.get(each, {})), file),
         )
+
+
+def set_aside_content(db: sqlite3.Connection, digest: str, restricted: bool, work: str) -> None:
+    """The same for a picture that never had an id here. It gets one that no photograph can have."""
+    db.execute(
+        "INSERT INTO set_aside (digest, photograph_id, restricted, work) "
+        "VALUES (?, (SELECT min(0, coalesce(min(photograph_id), 0)) - 1 FROM set_aside), ?, ?) "
+        "ON CONFLICT DO UPDATE SET restricted = max(restricted, excluded.restricted)",
+        (digest, restricted, work),
+    )
 
 
 def take_up(db: sqlite3.Connection, photograph_id: int, digest: str) -> bool:

@@ -53,10 +53,13 @@ def test_backs_and_what_looks_like_one_are_for_editors_unless_allowed(archive, t
     assert hidden_everywhere(archive, tmp_path / "a") == {VERSO, PAPER, SECRET}
     assert hidden_everywhere(archive, tmp_path / "b", [BACKS_TEXT]) == {SECRET}
     assert archive.restrictions.unpaired_backs() == [PAPER]
+
+
+def test_a_back_that_is_taken_from_its_front_is_still_hidden(archive, tmp_path):
+    archive.writing.pair({PAPER: PLAIN}, by="Ada")
     archive.writing.unpair([PAPER], by="Ada")
-    assert hidden_everywhere(archive, tmp_path / "c") == {VERSO, SECRET}
-    archive.writing.forget_pairing([PAPER])
-    assert hidden_everywhere(archive, tmp_path / "d") == {VERSO, PAPER, SECRET}
+    assert PAPER in hidden_everywhere(archive, tmp_path / "a")
+    assert archive.restrictions.unpaired_backs() == [PAPER]
 
 
 def test_one_back_is_shown_or_hidden_by_itself(archive, tmp_path):

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from tdir_app.exports import export
+from tdir_app.exports import ExportError, export
 from tdir_app.exports.tables import write_table
 from tdir_core.sources.catalogues import read_catalogue
 

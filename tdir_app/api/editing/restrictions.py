@@ -9,9 +9,9 @@ from tdir_app.api.editing.shapes import Body, Changed, Counted, Id, Signed
 from tdir_app.api.shapes import ArchiveChoice
 from tdir_app.web.access import Access
 from tdir_core.archive import Comparison, Wording
+from tdir_core.archive.screening import PATIENCE_SECONDS
 
 Choice = Annotated[ArchiveChoice, Query()]
-_PATIENCE_SECONDS = 15  # then the search for derivatives goes on in the background
 
 
 class Restriction(Body):
@@ -56,7 +56,7 @@ def routes(access: Access) -> APIRouter:
     def restrictions(request: Request, change: Restriction, _: Choice) -> Changed:
         """The other scans of a record, copies and derivatives go along."""
         ids = access.archive(request).restrictions.set(
-            change.photographs, change.restricted, patience=_PATIENCE_SECONDS
+            change.photographs, change.restricted, patience=PATIENCE_SECONDS
         )
         return Changed(photographs=ids)
 
@@ -75,7 +75,7 @@ def routes(access: Access) -> APIRouter:
     def answer_wording(request: Request, answer: WordingAnswer, _: Choice) -> Counted:
         """Call a catalogue's wording on access open or closed."""
         count = access.archive(request).restrictions.answer_wording(
-            answer.text, answer.is_open, by=answer.name(access, request), patience=_PATIENCE_SECONDS
+            answer.text, answer.is_open, by=answer.name(access, request), patience=PATIENCE_SECONDS
         )
         return Counted(count=count)
 

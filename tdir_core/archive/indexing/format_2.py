@@ -9,11 +9,13 @@ from pathlib import Path, PurePath
 
 from tdir_core.archive.indexing.catalogue import Remembered, hidden_for, remembered
 from tdir_core.archive.indexing.folders import within
+from tdir_core.archive.indexing.journal import restore_row
 from tdir_core.archive.indexing.records import Listing, describe
 from tdir_core.archive.indexing.scan import pages
 from tdir_core.archive.indexing.writing import write_looks
 from tdir_core.archive.looks import PLAINLY_OLDER_YEARS
 from tdir_core.archive.restriction import cover
+from tdir_core.archive.work import WORK_TABLES, set_aside
 from tdir_core.errors import TdirError
 from tdir_core.model.checkpoint import shipped_head
 from tdir_core.sources.catalogues import Row, match_rows, read_catalogue, strictest, with_access
@@ -36,6 +38,7 @@ def from_format_2(db: sqlite3.Connection) -> None:
         if describe(db, each):
             db.execute("INSERT OR IGNORE INTO outdated_estimates VALUES (?)", (each,))
     cover(db)
+    _set_aside_removed(db)
 
 
 def _drop_previews(db: sqlite3.Connection) -> None:
@@ -133,4 +136,43 @@ def _judge_earlier_listings(db: sqlite3.Connection, catalogue: Remembered) -> No
         said = replace(was, row=strictest(was.row, [row])).stored()
         db.execute(
             "UPDATE run_steps SET was = json_set(was, '$.said', ?) WHERE id = ?", (said, step)
+        )
+
+
+def _set_aside_removed(db: sqlite3.Connection) -> None:
+    """Their work and restrictions lay only in the runs. It is put back for a moment, to be read."""
+    steps = db.execute(
+        "SELECT run_id, turn, table_name, row_id, was FROM run_steps WHERE kind = 'delete' "
+        "AND table_name IN (SELECT value FROM json_each(?)) ORDER BY id DESC",
+        (json.dumps(["photographs", "places", "listings", "records", *WORK_TABLES]),),
+    ).fetchall()
+    present = {row[0] for row in db.execute("SELECT digest FROM photographs")}
+    removals = {
+        step["row_id"]: step
+        for step in reversed(steps)
+        if step["table_name"] == "photographs" and json.loads(step["was"])["digest"] not in present
+    }
+    db.execute("SAVEPOINT returned")
+    for step in steps:
+        restore_row(db, "delete", step["table_name"], step["row_id"], json.loads(step["was"]))
+    db.executemany(
+        "UPDATE photographs SET restricted = 1 WHERE id = ?1 AND EXISTS (SELECT 1 FROM places l "
+        "JOIN listings ON place_id = l.id WHERE photograph_id = ?1 "
+        "AND json_extract(said, '$.restricted'))",
+        [(each,) for each in removals],
+    )
+    set_aside(db, removals)
+    kept = db.execute("SELECT * FROM set_aside").fetchall()
+    files = db.execute(
+        "SELECT file, digest FROM photographs WHERE digest IN (SELECT digest FROM removed)"
+    ).fetchall()
+    db.execute("ROLLBACK TO returned")
+    db.execute("RELEASE returned")
+    db.executemany("UPDATE removed SET file = ? WHERE digest = ?", files)
+    for row in kept:
+        db.execute("INSERT INTO set_aside VALUES (?, ?, ?, ?, ?, ?)", row)
+        run, turn = removals[row["photograph_id"]][:2]  # undoing that run takes this back too
+        db.execute(
+            "INSERT INTO run_steps VALUES (NULL, ?, 'insert', 'set_aside', ?, NULL, ?)",
+            (run, row["id"], turn),
         )

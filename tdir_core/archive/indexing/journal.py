@@ -199,7 +199,7 @@ def take_back(store: Store, run: int, worked_on: str) -> Iterator[list[int]]:
             if table in tables and kind == "insert":
                 _remove(db, table, row_id)
             elif table in tables:
-                _restore(db, kind, table, row_id, json.loads(was))
+                restore_row(db, kind, table, row_id, json.loads(was))
         db.execute(f"DELETE {part}", (run, first))
         db.execute("UPDATE catalogues SET applied = NULL")
         # An earlier run's rows may be of a photograph that has since been joined with another.
@@ -238,7 +238,7 @@ def _remove(db: sqlite3.Connection, table: str, row_id: int) -> None:
     db.execute(f"DELETE FROM {table} WHERE rowid = ? AND NOT ({in_use})", (row_id,))
 
 
-def _restore(
+def restore_row(
     db: sqlite3.Connection, kind: str, table: str, row_id: int | None, was: dict[str, Any]
 ) -> None:
     row = {name: was[name] for name in _columns(db, table) if name in was}

@@ -26,6 +26,7 @@ from tdir_core.archive.indexing.encode import (
 from tdir_core.archive.indexing.options import IndexOptions, IndexReport
 from tdir_core.archive.indexing.scan import TO_ENCODE
 from tdir_core.archive.store import Store, pack
+from tdir_core.archive.work import AT_STAKE
 from tdir_core.sources.folders import Skipped
 from tdir_core.sources.pictures import UnreadablePicture, load_picture
 from tdir_core.vision.detector import DETECTOR, Selection, read_categories
@@ -141,8 +142,11 @@ def encode_photographs(run: Run, runner: Runner) -> None:
         report.indexed += len(written) - copies
         report.unchanged += copies
         report.copies += copies
-        for digest in filter(None, (each.replaced for each in written)):
-            previews.discard(store, digest)
+        for each in written:
+            if each.replaced:  # a backup knows the work by that content
+                at_stake = f"SELECT 1 FROM photographs p WHERE id = ? AND {AT_STAKE}"
+                needed = store.db.execute(at_stake, (each.photograph_id,)).fetchall()
+                previews.discard(store, each.replaced, may_return=bool(needed))
 
 
 def encode_objects(run: Run, runner: Runner) -> None:

@@ -25,6 +25,7 @@ _IDENTICAL = 0.99  # only saved again
 _SAME_FRAME = 0.9
 _ALIKE = 0.5
 _TOO_CLOSE = 0.002  # between two known photographs that one file could be
+_STRAY_MARK = 0.2  # the most that two sketches of one scan differ anywhere, of their strongest mark
 _TURNS = (None, *Image.Transpose)
 
 
@@ -34,7 +35,7 @@ class Scan:
 
     file: str
     thumbnail: Callable[[], bytes | None]
-    is_back: bool = False  # those of one make of card would pass for copies of each other
+    exact: bool = False  # a copy will not do: backs of one make of card would pass for copies
 
 
 @dataclass(frozen=True)
@@ -98,16 +99,20 @@ def _compare(new_key: int, new: Scan, known_key: int, known: Scan) -> _Pair:
     one, other = _opened(new.thumbnail()), _opened(known.thumbnail())
     if one is None or other is None:
         return _Pair(new_key, known_key, 0, named_alike, False)
-    fits = _turned(_sketch(one, _FINE)) @ _sketch(other, _FINE).ravel()
+    turned, sketch = _turned(_sketch(one, _FINE)), _sketch(other, _FINE).ravel()
+    fits = turned @ sketch
     best = int(abs(fits).argmax())
     likeness = float(abs(fits[best]))
+    if known.exact:
+        stray = abs(turned[best] * np.sign(fits[best]) - sketch).max()
+        is_same = likeness >= _IDENTICAL and stray <= _STRAY_MARK * abs(sketch).max()
+        return _Pair(new_key, known_key, likeness, named_alike, is_same)
     if likeness >= _SAME_FRAME:
         turn = _TURNS[best]
         one = (one if turn is None else one.transpose(turn)).resize(other.size)
         one = ImageOps.invert(one) if fits[best] < 0 else one
     is_same = likeness >= _IDENTICAL or (
         (likeness >= _SAME_FRAME or named_alike > 0)
-        and not known.is_back
         and local_features.same_picture(*map(local_features.Details, (one, other)))
     )
     return _Pair(new_key, known_key, likeness, named_alike, is_same)

@@ -33,6 +33,7 @@ from tdir_core.archive.indexing.writing import judging_head, write_looks
 from tdir_core.archive.learning import learn_if_changed, undo_learning
 from tdir_core.archive.photographs import read_photographs, require_photographs
 from tdir_core.archive.restriction import cover_other_scans
+from tdir_core.archive.screening import hold_unscreened, screen_patiently
 from tdir_core.archive.store import ArchiveError, Store, id_list
 from tdir_core.archive.text.lines import find_dates
 from tdir_core.archive.text.pairing import pair_scans
@@ -211,10 +212,13 @@ def finish_removing(store: Store) -> None:
             _undo(store, undoing, Tally(against_decisions=False))
 
 
-def undo_last(store: Store, run_id: int | None = None, *, dry_run: bool = False) -> Undone:
+def undo_last(
+    store: Store, run_id: int | None = None, *, dry_run: bool = False, patience: float | None = None
+) -> Undone:
     """Take back the last adding or removing; with `run_id`, only if it is that one.
 
-    A photograph that it brought stays if somebody has worked on it since.
+    A photograph that it brought stays if somebody has worked on it since. One that comes back
+    is hidden until it has met the restricted ones; for `patience`, see `Restrictions.set`.
     """
     undoing = store.get(UNDOING)
     if not dry_run:
@@ -233,6 +237,7 @@ def undo_last(store: Store, run_id: int | None = None, *, dry_run: bool = False)
     if not dry_run:
         with store.transaction() as db:
             db.execute("DELETE FROM meta WHERE key = ?", (UNDOING,))
+        screen_patiently(store, patience)
     return Undone(undoing["what"], tally.changes(), was_cut_short)
 
 
@@ -250,6 +255,7 @@ def _undo(store: Store, undoing: dict[str, Any], tally: Tally) -> None:
             for row in db.execute(named, (id_list(restored),)):
                 tally.add("photographs_return", row["file"])
             if restored and is_real:
+                hold_unscreened(store, restored)
                 mark_outdated(store, restored)  # the head may be another by now
                 if of_format_2 := _ids(store, unjudged, id_list(restored)):
                     write_looks(db, store.encoder, of_format_2, judging_head(store))

@@ -9,16 +9,15 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
+from tdir_core.archive.indexing.changed_files import UNCLAIMED, ChangedFiles
 from tdir_core.archive.indexing.encode import READERS
 from tdir_core.archive.indexing.folders import Root
-from tdir_core.archive.previews import path_on_disk, place_of, thumbnail_of_file
+from tdir_core.archive.previews import path_on_disk
 from tdir_core.archive.store import DATABASE, Store
-from tdir_core.archive.work import AT_STAKE
 from tdir_core.files import digest_of
 from tdir_core.progress import Progress
 from tdir_core.sources.folders import Skipped, readable_name, walk_pictures
@@ -40,23 +39,8 @@ KNOWN: tuple[Fate, ...] = ("unchanged", "touched", "moved", "copy")
 
 _PAGE = 2000
 _AT_ONCE = 64
-_UNCLAIMED = "NOT EXISTS (SELECT 1 FROM found f WHERE f.place_id = l.id)"
 _SAME_NAME = "l.file = found.file AND l.root_id = :root AND l.raw_file IS found.raw_file"
 _PLACES = "places l JOIN photographs p ON p.id = l.photograph_id"
-# The root's photographs that have no file left, here or elsewhere, each with one of its places.
-# One that was missing before is looked for only under its name, unless it holds something.
-_GONE = f"""
-    SELECT p.id, p.digest, l.id AS place_id, l.file, {AT_STAKE} AS at_stake,
-           (SELECT as_a_back FROM visibility WHERE photograph_id = p.id) AS back,
-           max(2 * (l.file IN (SELECT file FROM found WHERE fate = 'new')) + (NOT l.missing)) AS due
-    FROM {_PLACES} WHERE l.root_id = :root AND {_UNCLAIMED} AND NOT EXISTS (
-        SELECT 1 FROM places other WHERE other.photograph_id = p.id AND (
-            EXISTS (SELECT 1 FROM found f WHERE f.place_id = other.id)
-            OR other.root_id IS NOT :root AND NOT other.missing
-        )
-    ) GROUP BY p.id HAVING due OR at_stake
-"""
-_REMOVED_BY_NAME = "SELECT *, 0 AS back FROM removed WHERE file IN (SELECT file FROM found WHERE fate = 'new')"
 
 
 @dataclass(frozen=True)
@@ -76,6 +60,7 @@ class Found:
     digest: str | None  # if it had to be taken
     place_id: int | None  # the place that it continues
     may_replace: tuple[int, ...]  # photographs, for an editor to say
+    earlier_digest: str | None  # that it had when its work was set aside
 
 
 class Survey:
@@ -90,7 +75,7 @@ class Survey:
                 id INTEGER PRIMARY KEY, file TEXT, raw_file BLOB, size INTEGER, modified_ns INTEGER,
                 sidecar BLOB, sidecar_ns INTEGER, address TEXT,
                 digest TEXT, place_id INTEGER, fate TEXT DEFAULT 'new',
-                thumbnail BLOB, may_replace TEXT DEFAULT '[]'
+                thumbnail BLOB, may_replace TEXT DEFAULT '[]', earlier_digest TEXT
             );
         """)
         if root:
@@ -156,7 +141,7 @@ class Survey:
         root = None if row["address"] else self._root
         kept = ("id", "fate", "file", "raw_file", "address", "modified_ns", "sidecar_ns", "digest")
         return Found(
-            **{name: row[name] for name in (*kept, "place_id")},
+            **{name: row[name] for name in (*kept, "place_id", "earlier_digest")},
             may_replace=tuple(json.loads(row["may_replace"])),
             root_id=root.id if root else None,
             source=path_on_disk(root.path, row["file"], row["raw_file"])
@@ -222,81 +207,15 @@ class Survey:
                 for row in page:
                     if twins := self._twins(row["digest"]):
                         mover = _mover(twins, root, row["file"])
-                        self._decide(row["id"], "moved" if mover else "copy", mover)
+                        db.execute(
+                            "UPDATE found SET fate = ?, place_id = ? WHERE id = ?",
+                            ("moved" if mover else "copy", mover, row["id"]),
+                        )
         db.execute(
             "UPDATE found SET fate = 'removed' "
             "WHERE fate = 'new' AND digest IN (SELECT digest FROM removed)"
         )
-        self._recognise_pictures(root)
-
-    def _recognise_pictures(self, root: Root) -> None:
-        """A name alone says nothing: the files may have been numbered anew."""
-        db = self._store.db
-        gone = {row["id"]: row for row in db.execute(_GONE, {"root": root.id})}
-        removed = {-row["id"]: row for row in db.execute(_REMOVED_BY_NAME)}  # keys apart from those
-        if not (gone or removed) or not self.count("new"):
-            return
-        from tdir_core.archive.indexing.recognition import Scan, recognise  # OpenCV is slow to load
-
-        names = json.dumps([row["file"] for row in removed.values()])
-        named = "file IN (SELECT value FROM json_each(?))"
-        new = db.execute(
-            f"SELECT id, file FROM found WHERE fate = 'new' AND ({bool(gone):d} OR {named})",
-            (names,),
-        ).fetchall()
-        self._take_thumbnails([row["id"] for row in new])
-        outcome = recognise(
-            {key: Scan(file, partial(self._new_thumbnail, key)) for key, file in new},
-            {
-                key: Scan(row["file"], partial(self._known_thumbnail, row["digest"]), row["back"])
-                for key, row in (gone | removed).items()
-            },
-            partial(self._progress, "Recognising changed pictures"),
-        )
-        same, files = outcome.same, dict(new)
-        taken = set(same.values())
-        # Where nothing can go astray, nobody is asked about a file that was retouched in place.
-        for key, known in outcome.alike:
-            harmless = known in gone and not gone[known]["at_stake"]
-            if harmless and gone[known]["file"] == files[key] and {known}.isdisjoint(taken):
-                taken.add(same.setdefault(key, known))
-        with self._store.snapshot():
-            for key, known in same.items():
-                if known in gone:
-                    self._decide(key, "edited", gone[known]["place_id"])
-                elif removed[known]["file"] == files[key]:
-                    self._decide(key, "removed", None)
-            for key, known in (*outcome.alike, *outcome.named):
-                if known in gone and gone[known]["at_stake"] and key not in same:
-                    asked = "json_insert(may_replace, '$[#]', ?)"
-                    db.execute(f"UPDATE found SET may_replace = {asked} WHERE id = ?", (known, key))
-            db.execute("UPDATE found SET thumbnail = NULL WHERE thumbnail NOTNULL")
-
-    def _take_thumbnails(self, found_ids: list[int]) -> None:
-        with ThreadPoolExecutor(READERS) as readers:
-            for start in range(0, len(found_ids), _AT_ONCE):
-                self._progress("Looking at changed files", start, len(found_ids))
-                some = found_ids[start : start + _AT_ONCE]
-                made = readers.map(thumbnail_of_file, [Path(self.get(n).source) for n in some])
-                with self._store.snapshot() as db:
-                    kept = "UPDATE found SET thumbnail = ? WHERE id = ?"
-                    db.executemany(kept, zip(made, some, strict=True))
-
-    def _new_thumbnail(self, found_id: int) -> bytes | None:
-        jpeg: bytes | None
-        kept = "SELECT thumbnail FROM found WHERE id = ?"
-        (jpeg,) = self._store.db.execute(kept, (found_id,)).fetchone()
-        return jpeg
-
-    def _known_thumbnail(self, digest: str) -> bytes | None:
-        try:
-            return place_of(self._store.folder, "thumbnails", digest).read_bytes()
-        except OSError:
-            return None
-
-    def _decide(self, found_id: int, fate: Fate, place_id: int | None) -> None:
-        decided = "UPDATE found SET fate = ?, place_id = ? WHERE id = ?"
-        self._store.db.execute(decided, (fate, place_id, found_id))
+        ChangedFiles(self._store, root, self._progress).recognise()
 
     def _take_digests(self) -> None:
         """Only a file of a known size can be a known file; the rest need not be read twice."""
@@ -318,7 +237,7 @@ class Survey:
     def _twins(self, digest: str) -> list[sqlite3.Row]:
         return self._store.db.execute(
             f"SELECT l.id, l.root_id, r.path AS root, l.file, l.raw_file, "
-            f"{_UNCLAIMED} AS unclaimed "
+            f"{UNCLAIMED} AS unclaimed "
             f"FROM {_PLACES} LEFT JOIN roots r ON r.id = l.root_id WHERE digest = ? ORDER BY l.id",
             (digest,),
         ).fetchall()

@@ -1,6 +1,7 @@
 """What adding and removing share: one at a time, and the records follow at the end."""
 
-from collections.abc import Iterator
+import sqlite3
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from tdir_core.archive.dating import refresh_estimates
 from tdir_core.archive.indexing.changes import Tally
 from tdir_core.archive.indexing.journal import Rehearsal
 from tdir_core.archive.indexing.records import describe
-from tdir_core.archive.store import ArchiveError, Store, cannot_write
+from tdir_core.archive.screening import hold_unscreened
+from tdir_core.archive.store import ArchiveError, Store, cannot_write, id_list
 from tdir_core.progress import Progress, silent
 
 
@@ -43,7 +45,18 @@ def settle(store: Store, tally: Tally, progress: Progress = silent) -> None:
     if ids := [row[0] for row in store.db.execute("SELECT photograph_id FROM stale ORDER BY 1")]:
         with store.transaction() as db:
             for some in store.in_turns(ids, stage, progress):
+                closed = _closed(db, some)
                 changed = [each for each in some if describe(db, each, tally)]
                 if not isinstance(store, Rehearsal):
                     refresh_estimates(store, changed)
+                    hold_unscreened(store, closed - _closed(db, closed))
         progress(stage, len(ids), len(ids))
+
+
+def _closed(db: sqlite3.Connection, photograph_ids: Iterable[int]) -> set[int]:
+    rows = db.execute(
+        "SELECT photograph_id FROM own_restrictions "
+        "WHERE photograph_id IN (SELECT value FROM json_each(?)) AND reason NOTNULL",
+        (id_list(photograph_ids),),
+    )
+    return {row[0] for row in rows}

@@ -82,7 +82,7 @@ def write_encoded(store: Store, found: Found, scan: Scan, features: bytes) -> Wr
         "INSERT OR IGNORE INTO relations (photograph_id, other_id, kind) VALUES (?, ?, 'replaces')",
         [(photograph_id, other) for other in found.may_replace],
     )
-    if took_up_work := take_up(db, photograph_id, scan.digest):
+    if took_up_work := take_up(db, photograph_id, found.earlier_digest or scan.digest):
         find_dates(store, [photograph_id])
     return Written(photograph_id, place_id, False, owner and owner["digest"], took_up_work)
 

@@ -159,7 +159,10 @@ def pair(store: Store, fronts_by_back: Mapping[int, int], *, by: str) -> None:
 
 
 def unpair(store: Store, back_ids: Iterable[int], *, by: str) -> None:
-    """Say that these are photographs in their own right. They are not paired or offered again."""
+    """Say that these are photographs in their own right. They are not paired or offered again.
+
+    One that looks like a back stays hidden as one: it may only have had the wrong front.
+    """
     with store.transaction():
         _decide(store, [(back, None) for back in require_photographs(store, back_ids)], by)
 

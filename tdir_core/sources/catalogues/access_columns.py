@@ -54,6 +54,7 @@ _PUBLIC = Kind(texts.judge_flag, yes=OPEN, no=CLOSED, ticked=True)
 _PUBLISHED = replace(_PUBLIC, soft=True)
 _HINT = replace(_PUBLISHED, no=UNCLEAR)
 _UNTICKED_HINT = replace(_HINT, ticked=False)
+_SENSITIVE = replace(_LIMITS, yes=UNCLEAR)
 _ATOM = Kind(_atom, CLOSED, CLOSED, CLOSED, CLOSED)
 
 # Accessions, index terms, derivatives, visits, and ArchivesSpace's settings for a note
@@ -105,9 +106,11 @@ _PADDING = re.compile(
 # The first pattern that matches counts. These take in the whole of a name's last part.
 _WHOLE = (
     (rf"({_HIDDEN})( (only|use|use only|access|public|{_WEB}))?|access restricted", FLAG),
+    (r"(cultural|personal|political|commercial|ethical|legal)(ly)? sensitive", FLAG),
     (r"closed|gesloten|(date )?available( date)?|(open|opening|frei) (date|ab)", _END),
     (rf"({_WEB} )?({_SHOWN})( (access|view|display|visible|accessible|public|{_WEB}))?", _PUBLIC),
     (rf"(show|display|available|published|release|approved|cleared) (public|{_WEB})", _PUBLIC),
+    (rf"(permission|consent|clearance|approval) ({_PUBLISH}|show|display|share|{_WEB})", _PUBLIC),
     (r"published|veroffentlicht|publiee?|gepubliceerd|pub+lica(d?[oa]|to?)|publicerad", _PUBLISHED),
     (r"(digital object|file version|nonrep) publish", replace(_PUBLIC, ticked=False)),
     (r"acces[so]*|zugang|zugriff|toegang|atkomst|visibility|availability", _ACCESS),
@@ -129,6 +132,8 @@ _PARTS = (
     (rf"^(?=.*({_ACCESS_WORD})).*(condi|beding|bestimm|voorw|villkor|constr|506)", _CONDITIONS),
     (rf"{_ACCESS_WORD}|(publi|pubbli|veroffentlich|freigabe)\w* ?stat(e|us)\b", _STATUS),
     (r"(statut|estado|estat|stato) d[ei] pub+lica", _STATUS),
+    (r"^(?!.*(light|film|iso|spectr|colou?r|heat|plate|emulsion)).*\bsensitiv", _SENSITIVE),
+    (r"^(?!.*(required|needed)).*(consent|permission (given|granted|obtained|received))", _HINT),
     (r"rights|licen[sc]e|lizenz|rechte|droits|derechos|drets|diritti|copyright", _RIGHTS),
     (r"^permissions?$|^(terms|conditions|usage|use|nutzung)$|legal ?status", _RIGHTS),
 )

@@ -39,6 +39,12 @@ _NOTICE = re.compile(
     r"(?:©|\([Cc]\)|Copyright)(?:,? ?(?:©|1\d{3}|20\d\d|[A-ZÀ-Þ]\.|[A-ZÀ-Þ][\w-]+))+"
 )
 _LIMITED = re.compile(r"\b(?:only|after|from|when|once|nur|nach|ab|apres|alleen|solo|endast)\b")
+# Open to some or later; or a ban on publishing that no permission lifts
+_NOT_FOR_ALL = re.compile(
+    r"^open (?:(?:to|for) .*\bonly$|only\b|(?:after|from|in|on) .*\d{4})"
+    r"|\b(?:do not|don't|not to be|never|must not be) (?:publish|display|show|shar)\w*"
+    r"(?: online| publicly)?$"
+)
 _SENTENCE_END = re.compile(r"(?<!\b\w)[.!](?:\s+|$)|;")
 _CLAUSE_END = re.compile(r"[,()·]| [-–/] ")
 _ADDRESS = re.compile(r"\bhttps?://\S+|\b[\w.-]{1,64}@\S+")
@@ -98,6 +104,8 @@ def judge_rights(text: str, of_use: bool = False) -> Verdict:
     if is_closed_address(text):
         return CLOSED
     bare = plain(_ADDRESS.sub("", text))
+    if any(map(_NOT_FOR_ALL.search, _sentences(bare))):
+        return CLOSED if _says_closed(bare) else UNCLEAR
     if not _MAY_SPEAK.search(bare):
         return OPEN
     said = [c for sentence in _sentences(bare) for c in _clauses_on_access(sentence, of_use)]

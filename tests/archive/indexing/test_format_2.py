@@ -83,3 +83,23 @@ def test_a_phones_day_is_judged_again(earlier, tmp_path, latest, source):
     with Archive.open(tmp_path / "archive") as archive:
         [found] = [each for each in archive.photographs() if each.file == "box 2/wall.jpg"]
     assert found.date_source == source
+
+
+@pytest.mark.parametrize("table", ["photographs", "records"])
+def test_what_it_removed_keeps_its_work_and_its_restriction(earlier, tmp_path, table):
+    earlier(
+        "UPDATE run_steps SET was = json_set(was, '$.restricted', 1) "
+        "WHERE run_id = 6 AND table_name = ?",
+        table,
+    )
+    kept = "SELECT file, restricted, json_extract(work, '$.lists[0].name') FROM set_aside"
+    with Archive.open(tmp_path / "archive") as archive:
+        db = archive.store.db
+        assert [*map(tuple, db.execute(kept))] == [("box 2/unwanted.jpg", 1, "Then and now")]
+        assert db.execute("SELECT file FROM removed").fetchone()[0] == "box 2/unwanted.jpg"
+        assert not archive.photographs([70])
+        archive.sources.undo()
+        assert (db.execute(kept).fetchall(), 70 in archive.lists.members("Then and now")) == (
+            [],
+            True,
+        )

@@ -6,12 +6,13 @@ import shutil
 
 import pytest
 from click.testing import CliRunner
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from tdir_app.cli import main
 from tdir_app.exports import export
 from tdir_core import Archive, NotFound
 from tdir_core.archive.indexing import journal
+from tdir_core.archive.migration import copy_database
 from tests.scans import put, xmp
 from tests.scenes import scene, shows
 from tests.written import jpeg, paper
@@ -143,6 +144,18 @@ def test_another_back_of_the_same_make_does_not_take_over_a_pair(opened, add, ph
     assert add() == {"pictures_unclear": 1, "missing": 1}
 
 
+def test_nor_does_one_that_differs_only_by_a_pencilled_word(opened, add, photos):
+    printed = paper("POST CARD. This side for the address", "Printed in Saxony by A. Lens")
+    put(photos, {"x.jpg": jpeg(printed)})
+    add()
+    opened.writing.pair({7: 2}, by="Ada")
+    put(photos, {"x.jpg": saved(printed, quality=60)})
+    assert add() == {"pictures_change": 1}
+    ImageDraw.Draw(printed).text((40, printed.height - 40), "Ada", (110, 110, 110), font_size=20)
+    put(photos, {"x.jpg": jpeg(printed)})
+    assert add() == {"pictures_unclear": 1, "missing": 1}
+
+
 def test_the_question_ends_when_the_old_file_turns_up(opened, add, photos):
     old = (photos / "002.tif").read_bytes()
     put(photos, {"002.tif": jpeg(scene(9))})
@@ -190,6 +203,26 @@ def test_without_thumbnails_nothing_is_taken_on_trust(opened, add, photos, archi
     }
 
 
+def test_without_thumbnails_the_vector_finds_a_restricted_picture(opened, add, photos, archive):
+    shutil.rmtree(archive / "thumbnails")
+    (photos / "004.tif").unlink()
+    put(photos, {"x.png": saved(scene(4), "PNG")})
+    add()
+    [asked] = opened.restrictions.comparisons()
+    assert (asked.photograph_id, asked.other_id, public(opened)) == (7, 4, [1, 2, 3, 5, 6])
+
+
+def test_a_backup_from_before_a_renumbering_follows_it_too(opened, add, photos):
+    backup = opened.folder.parent / "backup.sqlite"
+    copy_database(opened.folder / "archive.sqlite", backup)
+    shutil.rmtree(photos)
+    put(photos, {f"00{n - 1}.tif": saved(scene(n), "TIFF", dpi=(300, 300)) for n in range(1, 7)})
+    add()
+    copy_database(backup, opened.folder / "archive.sqlite")
+    assert add() == {"pictures_change": 6}
+    assert work(opened) == {f"00{n - 1}.tif": own(n) for n in range(1, 7)}
+
+
 def test_no_preview_or_export_is_made_from_a_file_that_took_the_name(opened, add, photos, tmp_path):
     """The two are of one size and one time, so that only their content tells them apart."""
     three, four = photos / "003.tif", photos / "004.tif"
@@ -214,6 +247,26 @@ def test_a_removed_photograph_that_is_tagged_stays_out(opened, add, photos):
     put(photos, {"004.tif": saved(scene(4), "TIFF", dpi=(300, 300))})
     add()
     assert "004.tif" not in work(opened)
+
+
+@pytest.mark.parametrize("name", ["002.jpg", "000.tif", "001.tif"])
+def test_so_does_one_that_is_converted_or_renumbered_until_it_is_let_in(opened, add, photos, name):
+    opened.sources.remove_photographs([2])
+    (photos / "002.tif").unlink()
+    put(photos, {name: jpeg(scene(2))})
+    add()
+    assert 2 not in public(opened)
+    opened.sources.readmit()
+    add()
+    assert work(opened)[name] == own(2)
+
+
+def test_a_better_scan_of_a_removed_one_comes_in(opened, add, photos):
+    opened.sources.remove_photographs([2])
+    (photos / "002.tif").unlink()
+    put(photos, {"rescan.jpg": jpeg(scene(2).crop((4, 3, 480, 360)))})
+    add()
+    assert "rescan.jpg" in work(opened)
 
 
 def test_a_removed_restricted_photograph_is_hidden_under_any_name(opened, add, photos):

@@ -91,6 +91,26 @@ def test_nor_are_those_that_come_with_the_catalogue_that_restricts(add, photos, 
     assert seen == {*OTHERS}
 
 
+def test_nor_those_that_an_undo_brings_back(opened, add, photos):
+    put(photos, {"small.jpg": jpeg(SECRET.resize((400, 300))), **DERIVATIVES})
+    add()
+    opened.sources.remove_photographs(range(4, 10))
+    opened.restrictions.set([1])
+    opened.sources.undo()
+    assert (opened.store.count(), public(opened)) == (9, {*OTHERS})
+    assert opened.restrictions.count_unscreened() == 0
+
+
+def test_nor_one_whose_own_row_no_longer_restricts_it(opened, add, photos):
+    rows = "file,restricted\nsecret.jpg,yes\nnegative.jpg,"
+    put(photos, {"list.csv": rows + "yes", "negative.jpg": DERIVATIVES["negative.jpg"]})
+    add(catalogue=photos / "list.csv")
+    put(photos, {"list.csv": rows + "no", "page.jpg": DERIVATIVES["page.jpg"]})
+    seen = set()
+    add(progress=lambda *_: seen.update(public(opened)))
+    assert seen == public(opened) == {*OTHERS}
+
+
 def test_removing_the_restricted_one_lifts_nothing(opened, add, photos):
     put(photos, DERIVATIVES)
     add()

@@ -18,7 +18,14 @@ const CHANGES = {
   },
   async unpair({ back }) {
     await signed("POST", "pairs/unpair", { photographs: [back] });
-    return { said: "That scan now counts as a photograph of its own.", undo: forget([back]) };
+    const said = "That scan now counts as a photograph of its own. If it looks like a back, it stays hidden as one.";
+    return { said, undo: forget([back]) };
+  },
+  async noBack({ back }) {
+    const show = (shown) => signed("PUT", "backs", { photographs: [back], shown });
+    await signed("POST", "pairs/unpair", { photographs: [back] });
+    await show(true);
+    return { said: "That scan now counts as a photograph of its own.", undo: () => show(null).then(forget([back])) };
   },
   async dismiss({ line, photograph }) {
     await dismiss(line, true);

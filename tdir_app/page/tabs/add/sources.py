@@ -11,6 +11,7 @@ from tdir_app.page.markup import render
 from tdir_app.web.access import Access
 from tdir_core import Archive, TdirError
 from tdir_core.archive.indexing import Change
+from tdir_core.archive.screening import PATIENCE_SECONDS
 
 
 class Removal(BaseModel):
@@ -72,7 +73,7 @@ def _remove(archive: Archive, removal: Removal) -> list[Change]:
         case "photographs":
             return sources.remove_photographs(removal.ids, dry_run=dry_run)
         case "run":
-            return sources.undo(first, dry_run=dry_run).changes
+            return sources.undo(first, dry_run=dry_run, patience=PATIENCE_SECONDS).changes
         case "block":
             if removal.agreed:
                 sources.readmit()
