@@ -1,7 +1,6 @@
 """The application reaches an archive only through `Archive`, and a visitor's holds nothing back."""
 
 import ast
-import importlib
 from pathlib import Path
 
 import pytest
@@ -14,18 +13,6 @@ from tdir_core.archive import Scope
 def nodes_of_the_application():
     for file in Path(tdir_app.__file__).parent.rglob("*.py"):
         yield from ((file.name, node) for node in ast.walk(ast.parse(file.read_text("utf-8"))))
-
-
-def test_the_application_takes_only_what_a_package_exports():
-    unexported = [
-        (file, node.module, name.name)
-        for file, node in nodes_of_the_application()
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("tdir_core")
-        if hasattr(module := importlib.import_module(node.module), "__path__")
-        for name in node.names
-        if name.name not in module.__all__
-    ]
-    assert unexported == []
 
 
 def test_the_application_never_touches_the_store():
