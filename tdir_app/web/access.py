@@ -1,8 +1,25 @@
-"""What one kind of user may reach. The page and the API see archives only through this."""
+"""What one kind of user may reach. The page and the API see archives only through this.
+
+A route asks for what it needs, so one router serves both the editors' site and the visitors':
+
+    @router.get("/card/{photograph_id}")
+    def card(photograph_id: int, archive: CurrentArchive, key: ArchiveKey, access: CurrentAccess):
+        return render("card.html", found=archive.photograph(photograph_id), key=key,
+                      editor=access.editor)
+
+    @router.put("/lines/{line_id}")
+    def correct(line_id: int, new: Correction, archive: CurrentArchive, editor: Editor):
+        archive.writing.correct(line_id, new.text, by=editor.name(new.by))
+
+These find the site's `Access` in `app.state.access`. A Gradio listener has no dependencies, and
+gives its request to the methods of `Access`.
+"""
 
 import getpass
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
+
+from fastapi import Depends, HTTPException, Request
 
 from tdir_app.web.registry import ArchiveRef, ArchiveRegistry
 from tdir_core import Archive
@@ -37,9 +54,46 @@ class Access:
         return getattr(request.state, "editor", None)
 
 
+@dataclass(frozen=True)
+class Signer:
+    signed_in: str | None  # None where nobody has to
+
+    def name(self, typed: str = "") -> str:
+        """What a change is signed with. An account's name outranks a typed one."""
+        return self.signed_in or typed.strip() or computers_user()
+
+
 def computers_user() -> str:
     """Who decides, where nobody signs in and no name is given."""
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container may run under a number that has no name
         return "editor"
+
+
+# Those that never wait are `async`, which spares each request a change of threads.
+async def _access(request: Request) -> Access:
+    return request.app.state.access
+
+
+CurrentAccess = Annotated[Access, Depends(_access)]
+
+
+async def _key(request: Request, access: CurrentAccess) -> str:
+    return access.key(request)
+
+
+def _archive(request: Request, access: CurrentAccess) -> Archive:
+    return access.archive(request)
+
+
+async def _editor(request: Request, access: CurrentAccess) -> Signer:
+    """A route that asks for this is not there for visitors, even if their site includes it."""
+    if not access.editor:
+        raise HTTPException(404)
+    return Signer(access.user(request))
+
+
+ArchiveKey = Annotated[str, Depends(_key)]
+CurrentArchive = Annotated[Archive, Depends(_archive)]
+Editor = Annotated[Signer, Depends(_editor)]
