@@ -113,6 +113,7 @@ def _site(access: Access, accounts: Accounts | None = None, *, sign_in: str = ""
             Exception: _own_fault,
         },
     )
+    app.state.access = access
     app.get("/health", tags=["server"])(health)
     for module in (searching, records, pictures, exporting, editing):
         app.include_router(module.routes(access))
