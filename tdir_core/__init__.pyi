@@ -1,0 +1,10 @@
+from .archive.archive import Archive as Archive
+from .archive.photographs import Photograph as Photograph
+from .archive.search.query import Example as Example
+from .archive.search.query import Match as Match
+from .archive.search.query import Query as Query
+from .archive.search.query import Results as Results
+from .errors import NotFound as NotFound
+from .errors import TdirError as TdirError
+from .model.ranges import Estimate as Estimate
+from .vision.detector import Box as Box

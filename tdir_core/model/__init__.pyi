@@ -1,0 +1,13 @@
+from .checkpoint import load_head as load_head
+from .checkpoint import save_head as save_head
+from .checkpoint import shipped_head as shipped_head
+from .head import Head as Head
+from .loss import Side as Side
+from .loss import TdirLoss as TdirLoss
+from .object_dates import CategoryDatingScore as CategoryDatingScore
+from .periods import PERIOD_YEARS as PERIOD_YEARS
+from .periods import read_span as read_span
+from .ranges import COVERAGE as COVERAGE
+from .space import image_and_image as image_and_image
+from .space import image_and_label as image_and_label
+from .space import label_and_label as label_and_label

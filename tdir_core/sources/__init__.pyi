@@ -1,0 +1,12 @@
+from .addresses import is_address as is_address
+from .folders import MAX_BYTES as MAX_BYTES
+from .folders import MAX_FILES as MAX_FILES
+from .folders import SPARE_BYTES as SPARE_BYTES
+from .folders import FoundFile as FoundFile
+from .folders import Skipped as Skipped
+from .folders import place_inside as place_inside
+from .folders import readable_name as readable_name
+from .folders import unzip as unzip
+from .folders import walk_pictures as walk_pictures
+from .pictures import UnreadablePicture as UnreadablePicture
+from .pictures import load_picture as load_picture
