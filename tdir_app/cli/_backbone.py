@@ -38,7 +38,7 @@ def wants_backbone(options: dict[str, Any], folder: Path) -> bool:
         if any(options.values()):
             raise click.UsageError("--epochs, --pairs, --side and --sample need --backbone.")
         return False
-    from tdir_core.model.training import check_backbone
+    from tdir_core.model.training.backbone import check_backbone
 
     check_backbone(options["backbone"], folder)
     return True
@@ -53,7 +53,7 @@ def train_and_report(
     **recipe: Any,
 ) -> None:
     from tdir_core import Archive
-    from tdir_core.model.training import Recipe, train_backbone
+    from tdir_core.model.training.backbone import Recipe, train_backbone
 
     given = Recipe(**{name: value for name, value in recipe.items() if value is not None})
     with progress_bars() as progress:
