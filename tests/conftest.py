@@ -19,7 +19,7 @@ if "PYTEST_XDIST_WORKER" in os.environ:  # or each worker's idle threads spin on
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 # UMAP takes a minute or two to compile itself, in every process that uses it.
-_USE_UMAP = ("test_fitting", "test_umap_timeline", "test_docs", "test_interface")
+_USE_UMAP = ("test_drawing", "test_umap_timeline", "test_docs")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -73,11 +73,3 @@ def room(tmp_path_factory):
 
     with reading_room(tmp_path_factory.mktemp("room")) as room:
         yield room
-
-
-@pytest.fixture(scope="session")
-def manual(tmp_path_factory):
-    """What each example in docs/commands.md printed with --json."""
-    from tests.manual import run_reference
-
-    return run_reference(tmp_path_factory.mktemp("manual"))

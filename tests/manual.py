@@ -1,50 +1,67 @@
-"""The commands that the manual shows, and a folder in which they can be run as they stand."""
+"""What the manual shows, and a folder in which its examples can be run as they stand."""
 
-import json
 import re
 import shlex
-from contextlib import chdir
 from pathlib import Path
 
-from click.testing import CliRunner
-
-from tdir_app.cli import main
 from tests.archives import Scan, make_archive, sample_scans
 from tests.scans import put
 
 REPOSITORY = Path(__file__).resolve().parents[1]
-PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
-REFERENCE = REPOSITORY / "docs" / "commands.md"
+DOCS = REPOSITORY / "docs"
+README = REPOSITORY / "README.md"
+PAGES = [README, REPOSITORY / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+def read(page):
+    return page.read_text("utf-8")
 
 
-def commands_on(page):
-    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+def section(text, heading):
+    return text.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+
+
+def blocks(text, language):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def prose(text):
+    return re.sub(r"```.*?```", "", text, flags=re.DOTALL)
+
+
+def spans(text):
+    """The code within sentences and tables."""
+    return [" ".join(span.split()) for span in re.findall(r"`([^`]+)`", prose(text))]
+
+
+def rows(text):
+    """The first cell of each row of a table, and the rest of that row."""
+    return re.findall(r"^\| (.*?) \|(.*)", text, re.MULTILINE)
+
+
+def keys_shown(text):
+    """JSON keys are shown in braces, as in `[{file, year}]` or `{"status": "ok"}`."""
+    shapes = " ".join(span for span in spans(text) if span.startswith(("{", "[{")))
+    return set(re.findall(r"\w+", re.sub(r': ".*?"', "", shapes)))
+
+
+def calls_of(program, text):
+    """The arguments of each shell example that starts this program."""
+    lines = "".join(blocks(text, "sh")).replace("\\\n", "").splitlines()
     words = (shlex.split(line, comments=True) for line in lines)
-    return [each[1:] for each in words if each and Path(each[0]).name == "tdir"]
+    return [each[1:] for each in words if each and Path(each[0]).name == program]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(read(page)), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 def furnish(folder):
     """What the examples name."""
     scans = [*sample_scans(), Scan("reprint.jpg", copy_of="car/1900-1.jpg")]
     make_archive(folder, scans).rename(folder / "my-archive")
-    pictures = {"scans/1.jpg": 1, "scans/2.jpg": 2, "dress.jpg": 3, "bus.jpg": 4, "portrait.jpg": 5}
+    names = ["scans/1.jpg", "scans/2.jpg", "dress.jpg", "bus.jpg", "portrait.jpg", "undated.tif"]
+    pictures = {name: seed for seed, name in enumerate(names, 1)}
     catalogue = "file,title,date\n1.jpg,Quay,1931\n2.jpg,Market,c. 1950\n"
     return put(folder, {**pictures, "scans/3.jpg": "no picture", "catalogue.csv": catalogue})
-
-
-def run_reference(folder):
-    """Run the reference's examples in order, with the real models. Returns (command, its JSON)."""
-    printed = []
-    with chdir(furnish(folder)):
-        for arguments in commands_on(REFERENCE):
-            if arguments[0] == "serve":  # never ends; tests/web/test_running.py starts it
-                continue
-            flags = [] if arguments[0] == "editor" else ["--json"]
-            result = CliRunner().invoke(main, [*arguments, *flags], catch_exceptions=False)
-            assert result.exit_code == 0, (arguments, result.output)
-            printed.append((arguments[0], json.loads(result.stdout) if flags else None))
-    return printed

@@ -1,5 +1,6 @@
 """The paper's ways to date a picture, by name, and its tables that compare them.
 
+>>> from tdir_core.timeline.year_vectors import encode_years
 >>> prompts = encode_years(encoder, "a photograph taken in {year}")
 >>> fit_method("bezier", prompts).date(encoder.encode_pictures(images))
 """

@@ -155,7 +155,7 @@ def test_any_text_gives_an_ordered_range_or_our_own_error(parts):
 
 
 def test_the_examples_in_the_manual():
-    manual = (Path(__file__).parents[3] / "docs" / "dates.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs/reference/dates.md").read_text("utf-8")
     rows = re.findall(r"^\| [^`|]+ \| (`.*`) \| `(.*)` \|$", manual, re.MULTILINE)
     assert len(rows) > 10
     for examples, meaning in rows:
