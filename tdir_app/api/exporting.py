@@ -16,22 +16,23 @@ from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 from starlette.types import Receive, Scope, Send
 
+from tdir_app.api.dependencies import PicturePaths
 from tdir_app.api.editing.shapes import Id
-from tdir_app.api.records import picture_paths
 from tdir_app.api.shapes import MOST_RESULTS, SearchParameters
 from tdir_app.exports import PRESETS, ExportError, export
 from tdir_app.exports.original import original_suffix
 from tdir_app.exports.request import CannotWrite
 from tdir_app.exports.selection import RANKED_RESULTS, select
 from tdir_app.exports.writing import contents_of
-from tdir_app.web.access import Access
+from tdir_app.web.access import ArchiveKey, CurrentAccess, CurrentArchive
 from tdir_app.web.parameters import read_parameters
 from tdir_app.web.pictures import for_other_websites
 from tdir_app.wording import withheld_note
 from tdir_core import Archive, Photograph
 from tdir_core.archive import by_date
 
-_AT_ONCE = 2
+# Few at once, so that large exports cannot crowd out the searches. Editors have turns of their own.
+_TURNS = {editor: threading.Semaphore(2) for editor in (True, False)}
 _WAIT_SECONDS = 10
 
 Format = StrEnum("Format", {name: name for name in PRESETS})  # type: ignore[misc]
@@ -92,47 +93,64 @@ def _folder_to_download() -> Iterator[Path]:
         ) from error
 
 
-def routes(access: Access) -> APIRouter:
-    router = APIRouter(prefix="/api", tags=["export"])
-    turns = threading.Semaphore(_AT_ONCE)  # so that large exports cannot crowd out the searches
+router = APIRouter(tags=["export"])
 
-    @router.get("/export", response_class=FileResponse)
-    def download(request: Request, asked: Annotated[ExportParameters, Query()]) -> FileResponse:
-        """A search's results, a `list`, the photographs in `ids`, or with none of them, all."""
-        archive = access.archive(request)
-        if PRESETS[asked.format].for_editors and not access.editor:
-            raise ExportError(f"“{asked.format}” is for editors.")
-        if not turns.acquire(timeout=_WAIT_SECONDS):
-            raise HTTPException(503, "Other exports are being made. Try again in a minute.")
-        try:
-            with _folder_to_download() as folder:
-                file, withheld = _written(access, request, archive, asked, folder)
-        finally:
-            turns.release()
-        headers = {"Cache-Control": "no-store"}
-        if withheld:
-            headers["TDIR-Note"] = withheld
-        if asked.format == "iiif":
-            headers |= for_other_websites(access)
-        return _Download(file, filename=file.name, headers=headers)
 
-    @router.post("/export", response_class=FileResponse)
-    def download_many(
-        request: Request, asked: Annotated[ExportParameters, Query()], chosen: ManyIds
-    ) -> FileResponse:
-        """The same, for more ids than an address can hold."""
-        return download(request, asked.model_copy(update={"ids": ",".join(map(str, chosen.ids))}))
+@router.get("/export", response_class=FileResponse)
+def download(
+    request: Request,
+    asked: Annotated[ExportParameters, Query()],
+    archive: CurrentArchive,
+    key: ArchiveKey,
+    access: CurrentAccess,
+    paths: PicturePaths,
+) -> FileResponse:
+    """A search's results, a `list`, the photographs in `ids`, or with none of them, all."""
+    if PRESETS[asked.format].for_editors and not access.editor:
+        raise ExportError(f"“{asked.format}” is for editors.")
+    turns, fields = _TURNS[access.editor], access.fields_to_publish(key)
+    if not turns.acquire(timeout=_WAIT_SECONDS):
+        raise HTTPException(503, "Other exports are being made. Try again in a minute.")
+    try:
+        with _folder_to_download() as folder:
+            file, withheld = _written(request, asked, archive, fields, paths, folder)
+    finally:
+        turns.release()
+    headers = {"Cache-Control": "no-store"}
+    if withheld:
+        headers["TDIR-Note"] = withheld
+    if asked.format == "iiif":
+        headers |= for_other_websites(access)
+    return _Download(file, filename=file.name, headers=headers)
 
-    return router
+
+@router.post("/export", response_class=FileResponse)
+def download_many(
+    request: Request,
+    asked: Annotated[ExportParameters, Query()],
+    chosen: ManyIds,
+    archive: CurrentArchive,
+    key: ArchiveKey,
+    access: CurrentAccess,
+    paths: PicturePaths,
+) -> FileResponse:
+    """The same, for more ids than an address can hold."""
+    asked = asked.model_copy(update={"ids": ",".join(map(str, chosen.ids))})
+    return download(request, asked, archive, key, access, paths)
 
 
 def _written(
-    access: Access, request: Request, archive: Archive, asked: ExportParameters, folder: Path
+    request: Request,
+    asked: ExportParameters,
+    archive: Archive,
+    fields: tuple[str, ...],
+    paths: PicturePaths,
+    folder: Path,
 ) -> tuple[Path, str]:
     """The file, and a note of what it leaves out."""
 
     def picture_address(photograph: Photograph) -> str:
-        return urljoin(str(request.url), picture_paths(access, request, photograph.id)["preview"])
+        return urljoin(str(request.url), paths(photograph.id)["preview"])
 
     entries = archive.lists.entries(asked.list_name) if asked.list_name else []
     title, photographs = _chosen(archive, asked, [entry.photograph_id for entry in entries])
@@ -143,7 +161,6 @@ def _written(
     )
     if preset == "exhibit" and not entries:
         photographs = by_date(photographs)
-    fields = access.fields_to_publish(request)
     contents = contents_of(
         archive, photographs, PRESETS[preset], asked.changed, asked.with_restricted, fields
     )

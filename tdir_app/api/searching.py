@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Request, UploadFile
+from fastapi import APIRouter, Form, Query, UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 
 import tdir_core
 from tdir_app.api import shapes
-from tdir_app.api.records import picture_paths
-from tdir_app.web.access import Access
+from tdir_app.api.dependencies import PicturePaths
+from tdir_app.web.access import CurrentArchive
 from tdir_app.web.lanes import LOOKING, in_turn
 from tdir_app.web.parameters import read_box, read_parameters
 from tdir_app.web.uploads import load_upload
@@ -28,74 +28,70 @@ class ExamplePictures(BaseModel):
     period_of: UploadFile | None = Field(None, description="A picture from the period wanted.")
 
 
-def routes(access: Access) -> APIRouter:
-    router = APIRouter(prefix="/api", tags=["search and date"])
+router = APIRouter(tags=["search and date"])
 
-    def answer(
-        request: Request, asked: shapes.SearchParameters, query: tdir_core.Query
-    ) -> shapes.Results:
-        archive = access.archive(request)
-        results = in_turn(
-            archive, query, lambda: archive.search(query, k=asked.k, tidy=asked.tidy, counted=True)
+
+@router.get("/search")
+def search(
+    archive: CurrentArchive, paths: PicturePaths, asked: Annotated[shapes.SearchParameters, Query()]
+) -> shapes.Results:
+    """Find photographs by what they show and when they are from. Both may be left out."""
+    return _answer(archive, paths, asked, tdir_core.Query(**read_parameters(asked.pairs())))
+
+
+@router.post("/search")
+def search_by_pictures(
+    archive: CurrentArchive,
+    paths: PicturePaths,
+    asked: Annotated[shapes.SearchParameters, Query()],
+    pictures: Annotated[ExamplePictures, Form(media_type="multipart/form-data")],
+) -> shapes.Results:
+    """The same, with pictures of your own as examples. They are deleted once read."""
+    arguments = read_parameters(asked.pairs())
+    arguments["like"] = (*arguments.get("like", ()), *_examples(pictures))
+    if pictures.period_of:
+        if "period_of" in arguments:
+            raise QueryError("Give `period_of` as an id or as a picture, not both.")
+        arguments["period_of"] = Example(load_upload(pictures.period_of))
+    return _answer(archive, paths, asked, tdir_core.Query(**arguments))
+
+
+@router.post("/date")
+def date_pictures(archive: CurrentArchive, picture: list[UploadFile]) -> list[shapes.Estimate]:
+    """Estimate when each of up to 16 pictures was taken. They are deleted once read."""
+    if len(picture) > _MOST_TO_DATE:
+        raise QueryError(f"Send {_MOST_TO_DATE} pictures at most, not {len(picture)}.")
+    return [
+        LOOKING.run(_estimate, archive, each.filename or "", Example(load_upload(each)))
+        for each in picture
+    ]
+
+
+@router.get("/photographs/{photograph_id}/estimate")
+def date_photograph(archive: CurrentArchive, photograph_id: int) -> shapes.Estimate:
+    """When one of the archive's photographs looks to be from, whatever its record says."""
+    return _estimate(archive, archive.photograph(photograph_id).file, Example(photograph_id))
+
+
+def _answer(
+    archive: Archive, paths: PicturePaths, asked: shapes.SearchParameters, query: tdir_core.Query
+) -> shapes.Results:
+    results = in_turn(
+        archive, query, lambda: archive.search(query, k=asked.k, tidy=asked.tidy, counted=True)
+    )
+    matches = [
+        shapes.Match(
+            **match.as_json(),
+            **paths(match.photograph.id),
+            weak=match.weak,
+            copies=list(match.copies),
         )
-        matches = [
-            shapes.Match(
-                **match.as_json(),
-                **picture_paths(access, request, match.photograph.id),
-                weak=match.weak,
-                copies=list(match.copies),
-            )
-            for match in results.matches
-        ]
-        assert results.count
-        return shapes.Results(
-            reading=results.reading, more=results.more, matches=matches, count=results.count
-        )
-
-    @router.get("/search")
-    def search(
-        request: Request, asked: Annotated[shapes.SearchParameters, Query()]
-    ) -> shapes.Results:
-        """Find photographs by what they show and when they are from. Both may be left out."""
-        return answer(request, asked, tdir_core.Query(**read_parameters(asked.pairs())))
-
-    @router.post("/search")
-    def search_by_pictures(
-        request: Request,
-        asked: Annotated[shapes.SearchParameters, Query()],
-        pictures: Annotated[ExamplePictures, Form(media_type="multipart/form-data")],
-    ) -> shapes.Results:
-        """The same, with pictures of your own as examples. They are deleted once read."""
-        arguments = read_parameters(asked.pairs())
-        arguments["like"] = (*arguments.get("like", ()), *_examples(pictures))
-        if pictures.period_of:
-            if "period_of" in arguments:
-                raise QueryError("Give `period_of` as an id or as a picture, not both.")
-            arguments["period_of"] = Example(load_upload(pictures.period_of))
-        return answer(request, asked, tdir_core.Query(**arguments))
-
-    @router.post("/date")
-    def date_pictures(
-        request: Request, picture: list[UploadFile], _: Annotated[shapes.ArchiveChoice, Query()]
-    ) -> list[shapes.Estimate]:
-        """Estimate when each of up to 16 pictures was taken. They are deleted once read."""
-        if len(picture) > _MOST_TO_DATE:
-            raise QueryError(f"Send {_MOST_TO_DATE} pictures at most, not {len(picture)}.")
-        archive = access.archive(request)
-        return [
-            LOOKING.run(_estimate, archive, each.filename or "", Example(load_upload(each)))
-            for each in picture
-        ]
-
-    @router.get("/photographs/{photograph_id}/estimate")
-    def date_photograph(
-        request: Request, photograph_id: int, _: Annotated[shapes.ArchiveChoice, Query()]
-    ) -> shapes.Estimate:
-        """When one of the archive's photographs looks to be from, whatever its record says."""
-        archive = access.archive(request)
-        return _estimate(archive, archive.photograph(photograph_id).file, Example(photograph_id))
-
-    return router
+        for match in results.matches
+    ]
+    assert results.count
+    return shapes.Results(
+        reading=results.reading, more=results.more, matches=matches, count=results.count
+    )
 
 
 def _examples(pictures: ExamplePictures) -> list[Example]:

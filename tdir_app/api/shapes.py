@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from tdir_core.archive.search import Count, DateMode, Order
 
@@ -13,14 +13,7 @@ _BOX = "Left, top, right and bottom, as fractions of the upright picture."
 _SOURCE = "archivist, catalogue, embedded, filename, accepted_estimate or estimate."
 
 
-class ArchiveChoice(BaseModel):
-    # A mistyped parameter would otherwise give a plausible answer to another question.
-    model_config = ConfigDict(extra="forbid")
-
-    archive: str = Field("", description="A key from `api/archive`. Visitors have one archive.")
-
-
-class SearchParameters(ArchiveChoice):
+class SearchParameters(BaseModel):
     """The same names as in the address of the page."""
 
     what: str = Field("", description="A category, or any words.")

@@ -42,9 +42,9 @@ class Access:
         archive = self.registry.archive(self.key(request))
         return archive if self.editor else archive.for_visitors(self.public_fields)
 
-    def fields_to_publish(self, request: Any) -> tuple[str, ...]:
+    def fields_to_publish(self, key: str) -> tuple[str, ...]:
         """The operator's choice holds only for the archive that visitors get."""
-        return self.public_fields if self.key(request) == self.registry.first.key else ()
+        return self.public_fields if key == self.registry.first.key else ()
 
     def refs(self) -> list[ArchiveRef]:
         return self.registry.refs() if self.editor else [self.registry.first]
@@ -87,7 +87,7 @@ def _archive(request: Request, access: CurrentAccess) -> Archive:
     return access.archive(request)
 
 
-async def _editor(request: Request, access: CurrentAccess) -> Signer:
+async def current_editor(request: Request, access: CurrentAccess) -> Signer:
     """A route that asks for this is not there for visitors, even if their site includes it."""
     if not access.editor:
         raise HTTPException(404)
@@ -96,4 +96,4 @@ async def _editor(request: Request, access: CurrentAccess) -> Signer:
 
 ArchiveKey = Annotated[str, Depends(_key)]
 CurrentArchive = Annotated[Archive, Depends(_archive)]
-Editor = Annotated[Signer, Depends(_editor)]
+Editor = Annotated[Signer, Depends(current_editor)]

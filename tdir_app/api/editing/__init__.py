@@ -1,15 +1,10 @@
 """Everything that changes an archive. The page's own scripts call these same routes."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 
-from tdir_app.api.editing import decisions, lists, restrictions, teaching, writing
-from tdir_app.web.access import Access
+from tdir_app.api.editing import backs, decisions, lines, lists, restrictions, teaching
+from tdir_app.web.access import current_editor
 
-
-def routes(access: Access) -> APIRouter:
-    """None of them exists on a visitor's site."""
-    router = APIRouter(prefix="/api")
-    if access.editor:
-        for module in (decisions, lists, restrictions, teaching, writing):
-            router.include_router(module.routes(access))
-    return router
+router = APIRouter(dependencies=[Depends(current_editor)])
+for _module in (decisions, lists, restrictions, teaching, lines, backs):
+    router.include_router(_module.router)

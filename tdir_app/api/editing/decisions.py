@@ -3,12 +3,11 @@
 from dataclasses import asdict
 from typing import Annotated, Self
 
-from fastapi import APIRouter, Path, Query, Request
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field, model_validator
 
-from tdir_app.api.editing.shapes import LARGEST_ID, Body, Changed, Id, Paged
-from tdir_app.api.shapes import ArchiveChoice
-from tdir_app.web.access import Access, computers_user
+from tdir_app.api.editing.shapes import Body, Changed, Id, Limit, Offset, PathId, Signed
+from tdir_app.web.access import CurrentArchive, Editor
 from tdir_core.archive import DESCRIPTIVE, Scope
 from tdir_core.archive.review import (
     MAX_TEXT,
@@ -23,12 +22,7 @@ from tdir_core.archive.review import (
 from tdir_core.sources.dates import to_edtf
 
 _FOLDER = "Only this folder and those below it, relative to the photo folder."
-_COLLECTION = "Only this series, as the catalogue names it."
-
-
-class QueueParameters(Paged):
-    folder: str = Field("", description=_FOLDER)
-    collection: str = Field("", description=_COLLECTION)
+_COLLECTION = "Only this collection, as the catalogue names it."
 
 
 class Waiting(BaseModel):
@@ -44,7 +38,7 @@ class QueuePage(BaseModel):
 
 
 class NewDecision(Body):
-    """For some `photographs`, or for all that a `queue` holds of a folder or a series."""
+    """For some `photographs`, or for all that a `queue` holds of a folder or a collection."""
 
     kind: Kind
     photographs: list[Id] = Field([], description="Their ids.")
@@ -68,7 +62,7 @@ class NewDecision(Body):
         return self
 
 
-class NewDescription(Body):
+class NewDescription(Signed):
     """A field that is left out stays as it is; an empty one is cleared."""
 
     photographs: list[Id] = Field(min_length=1)
@@ -80,7 +74,6 @@ class NewDescription(Body):
     add_keywords: str = Field("", description="These join the keywords that each one has.")
     rights: str | None = None
     series: str | None = None
-    by: str = Field("", description="Who edits. Where one signs in, that name is used instead.")
 
 
 class DateReading(BaseModel):
@@ -90,86 +83,82 @@ class DateReading(BaseModel):
     edtf: str | None = Field(description="With the month and the day, if the text gives them.")
 
 
-class UndoParameters(ArchiveChoice):
-    photograph: Id | None = Field(None, description="Only this one, not the whole batch.")
+router = APIRouter(tags=["decisions"])
 
 
-class DateParameters(ArchiveChoice):
-    text: str = Field(max_length=MAX_TEXT)
+@router.get("/queues/{queue}")
+def queue(
+    archive: CurrentArchive,
+    queue: Queue,
+    offset: Offset = 0,
+    limit: Limit = 50,
+    folder: Annotated[str, Query(description=_FOLDER)] = "",
+    collection: Annotated[str, Query(description=_COLLECTION)] = "",
+) -> QueuePage:
+    """The undated to `review`, the most certain first; the `rejected`; or the `doubts`."""
+    ids = archive.review.queue(queue, Scope(folder, collection))
+    shown = ids[offset : offset + limit]
+    proposals = archive.review.proposals(shown)
+    waiting = [
+        Waiting(**vars(each), proposal=proposals.get(each.id))
+        for each in archive.photographs(shown)
+    ]
+    return QueuePage(total=len(ids), photographs=waiting)
 
 
-def routes(access: Access) -> APIRouter:
-    router = APIRouter(tags=["decisions"])
+@router.post("/decisions")
+def decide(archive: CurrentArchive, editor: Editor, new: NewDecision) -> Decided:
+    """Accept or reject proposals, confirm known dates, or type a date."""
+    ids = new.photographs
+    if new.queue:
+        ids = archive.review.queue(new.queue, Scope(new.folder, new.collection))
+    return archive.review.decide(
+        new.kind,
+        ids,
+        by=editor.name(new.by),
+        date_text=new.date,
+        reason=new.reason,
+        head=new.head,
+        shown=new.shown,
+    )
 
-    @router.get("/queues/{queue}")
-    def queue(
-        request: Request, queue: Queue, asked: Annotated[QueueParameters, Query()]
-    ) -> QueuePage:
-        """The undated to `review`, the most certain first; the `rejected`; or the `doubts`."""
-        archive = access.archive(request)
-        ids = archive.review.queue(queue, Scope(asked.folder, asked.collection))
-        shown = ids[asked.offset : asked.offset + asked.limit]
-        proposals = archive.review.proposals(shown)
-        waiting = [
-            Waiting(**vars(each), proposal=proposals.get(each.id))
-            for each in archive.photographs(shown)
-        ]
-        return QueuePage(total=len(ids), photographs=waiting)
 
-    @router.post("/decisions")
-    def decide(request: Request, new: NewDecision, _: Annotated[ArchiveChoice, Query()]) -> Decided:
-        """Accept or reject proposals, confirm known dates, or type a date."""
-        archive, ids = access.archive(request), new.photographs
-        if new.queue:
-            ids = archive.review.queue(new.queue, Scope(new.folder, new.collection))
-        return archive.review.decide(
-            new.kind,
-            ids,
-            by=access.user(request) or new.by.strip() or computers_user(),
-            date_text=new.date,
-            reason=new.reason,
-            head=new.head,
-            shown=new.shown,
-        )
+@router.post("/descriptions")
+def describe(archive: CurrentArchive, editor: Editor, new: NewDescription) -> Decided:
+    """Describe photographs. It is logged as a decision, and undone like one."""
+    return archive.cataloguing.describe(
+        new.photographs,
+        new.model_dump(include=set(DESCRIPTIVE), exclude_none=True),
+        by=editor.name(new.by),
+        add_keywords=new.add_keywords,
+    )
 
-    @router.post("/descriptions")
-    def describe(
-        request: Request, new: NewDescription, _: Annotated[ArchiveChoice, Query()]
-    ) -> Decided:
-        """Describe photographs. It is logged as a decision, and undone like one."""
-        return access.archive(request).cataloguing.describe(
-            new.photographs,
-            new.model_dump(include=set(DESCRIPTIVE), exclude_none=True),
-            by=access.user(request) or new.by.strip() or computers_user(),
-            add_keywords=new.add_keywords,
-        )
 
-    @router.get("/decisions")
-    def latest(request: Request, asked: Annotated[Paged, Query()]) -> list[Act]:
-        """The latest first; those made together count as one."""
-        return access.archive(request).review.latest(asked.limit, asked.offset)
+@router.get("/decisions")
+def latest(archive: CurrentArchive, offset: Offset = 0, limit: Limit = 50) -> list[Act]:
+    """The latest first; those made together count as one."""
+    return archive.review.latest(limit, offset)
 
-    @router.delete("/decisions/{batch}")
-    def undo(
-        request: Request,
-        batch: Annotated[int, Path(ge=1, le=LARGEST_ID)],
-        asked: Annotated[UndoParameters, Query()],
-    ) -> Changed:
-        """The decisions stay in the log, marked as undone."""
-        undone = access.archive(request).review.undo(batch, asked.photograph)
-        return Changed(photographs=undone)
 
-    @router.get("/photographs/{photograph_id}/decisions")
-    def history(
-        request: Request, photograph_id: int, _: Annotated[ArchiveChoice, Query()]
-    ) -> list[Decision]:
-        """The latest first, with those that were undone."""
-        archive = access.archive(request)
-        return archive.review.history(archive.photograph(photograph_id).id)
+@router.delete("/decisions/{batch}")
+def undo(
+    archive: CurrentArchive,
+    batch: PathId,
+    photograph: Annotated[
+        Id | None, Query(description="Only this one, not the whole batch.")
+    ] = None,
+) -> Changed:
+    """The decisions stay in the log, marked as undone."""
+    return Changed(photographs=archive.review.undo(batch, photograph))
 
-    @router.get("/date-reading")
-    def date_reading(asked: Annotated[DateParameters, Query()]) -> DateReading:
-        """The years that a typed date would mean. `null` is an open end."""
-        return DateReading(**asdict(read_typed_date(asked.text)), edtf=to_edtf(asked.text))
 
-    return router
+@router.get("/photographs/{photograph_id}/decisions")
+def history(archive: CurrentArchive, photograph_id: int) -> list[Decision]:
+    """The latest first, with those that were undone."""
+    return archive.review.history(archive.photograph(photograph_id).id)
+
+
+@router.get("/date-reading")
+def date_reading(text: Annotated[str, Query(max_length=MAX_TEXT)]) -> DateReading:
+    """The years that a typed date would mean. `null` is an open end."""
+    return DateReading(**asdict(read_typed_date(text)), edtf=to_edtf(text))

@@ -1,17 +1,14 @@
 """What is kept from visitors, and editors' answers where TDIR cannot tell."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from tdir_app.api.editing.shapes import Body, Changed, Counted, Id, Signed
-from tdir_app.api.shapes import ArchiveChoice
-from tdir_app.web.access import Access
+from tdir_app.web.access import CurrentArchive, Editor
 from tdir_core.archive import Comparison, Wording
 from tdir_core.archive.screening import PATIENCE_SECONDS
-
-Choice = Annotated[ArchiveChoice, Query()]
 
 
 class Restriction(Body):
@@ -49,53 +46,53 @@ class BackAnswer(Signed):
     shown: bool | None = Field(description="With null, they go as backs do in general.")
 
 
-def routes(access: Access) -> APIRouter:
-    router = APIRouter(tags=["restrictions"])
+router = APIRouter(tags=["restrictions"])
 
-    @router.put("/restrictions")
-    def restrictions(request: Request, change: Restriction, _: Choice) -> Changed:
-        """The other scans of a record, copies and derivatives go along."""
-        ids = access.archive(request).restrictions.set(
-            change.photographs, change.restricted, patience=PATIENCE_SECONDS
-        )
-        return Changed(photographs=ids)
 
-    @router.get("/held-back")
-    def held_back(request: Request, _: Choice) -> HeldBack:
-        """What is hidden from visitors because TDIR cannot tell."""
-        found = access.archive(request).restrictions
-        return HeldBack(
-            wordings=found.wordings(),
-            comparisons=found.comparisons(),
-            backs=found.unpaired_backs(),
-            unscreened=found.count_unscreened(),
-        )
+@router.put("/restrictions")
+def restrictions(archive: CurrentArchive, change: Restriction) -> Changed:
+    """The other scans of a record, copies and derivatives go along."""
+    ids = archive.restrictions.set(change.photographs, change.restricted, patience=PATIENCE_SECONDS)
+    return Changed(photographs=ids)
 
-    @router.put("/wordings")
-    def answer_wording(request: Request, answer: WordingAnswer, _: Choice) -> Counted:
-        """Call a catalogue's wording on access open or closed."""
-        count = access.archive(request).restrictions.answer_wording(
-            answer.text, answer.is_open, by=answer.name(access, request), patience=PATIENCE_SECONDS
-        )
-        return Counted(count=count)
 
-    @router.put("/comparisons")
-    def answer_comparison(request: Request, answer: ComparisonAnswer, _: Choice) -> Answered:
-        """Say whether two are the same picture. One that `replaces` another gets its work."""
-        archive, pair = access.archive(request), (answer.photograph_id, answer.other_id)
-        if answer.kind == "replaces" and answer.same and archive.photographs([answer.other_id]):
-            archive.sources.hand_over(*reversed(pair))
-            return Answered(run=archive.sources.runs()[0].id)
-        by = answer.name(access, request)
-        archive.restrictions.answer_comparison(*pair, answer.kind, answer.same, by=by)
-        return Answered(run=None)
+@router.get("/held-back")
+def held_back(archive: CurrentArchive) -> HeldBack:
+    """What is hidden from visitors because TDIR cannot tell."""
+    found = archive.restrictions
+    return HeldBack(
+        wordings=found.wordings(),
+        comparisons=found.comparisons(),
+        backs=found.unpaired_backs(),
+        unscreened=found.count_unscreened(),
+    )
 
-    @router.put("/backs")
-    def show_backs(request: Request, answer: BackAnswer, _: Choice) -> Changed:
-        """Show or hide backs by themselves, whatever the server allows of backs in general."""
-        access.archive(request).restrictions.show_backs(
-            answer.photographs, answer.shown, by=answer.name(access, request)
-        )
-        return Changed(photographs=answer.photographs)
 
-    return router
+@router.put("/wordings")
+def answer_wording(archive: CurrentArchive, editor: Editor, answer: WordingAnswer) -> Counted:
+    """Call a catalogue's wording on access open or closed."""
+    count = archive.restrictions.answer_wording(
+        answer.text, answer.is_open, by=editor.name(answer.by), patience=PATIENCE_SECONDS
+    )
+    return Counted(count=count)
+
+
+@router.put("/comparisons")
+def answer_comparison(
+    archive: CurrentArchive, editor: Editor, answer: ComparisonAnswer
+) -> Answered:
+    """Say whether two are the same picture. One that `replaces` another gets its work."""
+    pair = (answer.photograph_id, answer.other_id)
+    if answer.kind == "replaces" and answer.same and archive.photographs([answer.other_id]):
+        archive.sources.hand_over(*reversed(pair))
+        return Answered(run=archive.sources.runs()[0].id)
+    by = editor.name(answer.by)
+    archive.restrictions.answer_comparison(*pair, answer.kind, answer.same, by=by)
+    return Answered(run=None)
+
+
+@router.put("/backs")
+def show_backs(archive: CurrentArchive, editor: Editor, answer: BackAnswer) -> Changed:
+    """Show or hide backs by themselves, whatever the server allows of backs in general."""
+    archive.restrictions.show_backs(answer.photographs, answer.shown, by=editor.name(answer.by))
+    return Changed(photographs=answer.photographs)

@@ -2,15 +2,17 @@
 
 from typing import Annotated
 
-from fastapi import Request
+from fastapi import Path, Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from tdir_app.api.shapes import MOST_RESULTS, ArchiveChoice
-from tdir_app.web.access import Access, computers_user
+from tdir_app.api.shapes import MOST_RESULTS
 
 LARGEST_ID = 2**63 - 1  # SQLite's
 
 Id = Annotated[int, Field(ge=1, le=LARGEST_ID)]
+PathId = Annotated[int, Path(ge=1, le=LARGEST_ID)]
+Offset = Annotated[int, Query(ge=0, le=LARGEST_ID)]
+Limit = Annotated[int, Query(ge=1, le=MOST_RESULTS)]
 
 
 class Body(BaseModel):
@@ -21,14 +23,6 @@ class Body(BaseModel):
 
 class Signed(Body):
     by: str = Field("", description="Who edits. Where one signs in, that name is used instead.")
-
-    def name(self, access: Access, request: Request) -> str:
-        return access.user(request) or self.by.strip() or computers_user()
-
-
-class Paged(ArchiveChoice):
-    offset: int = Field(0, ge=0, le=LARGEST_ID)
-    limit: int = Field(50, ge=1, le=MOST_RESULTS)
 
 
 class Changed(BaseModel):

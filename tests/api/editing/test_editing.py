@@ -1,10 +1,11 @@
 import getpass
+import re
 
 import pytest
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
-from tdir_app.api import editing
+from tdir_app import api
 from tdir_app.server import Settings, create_app
 from tdir_app.web.access import Access
 from tdir_app.web.registry import ArchiveRegistry
@@ -82,7 +83,8 @@ def test_a_bad_request_gets_a_sentence(client, path, body, status):
 
 def test_the_signed_in_name_outranks_a_typed_one(sample_archive):
     app = FastAPI()
-    app.include_router(editing.routes(Access(ArchiveRegistry(sample_archive), editor=True)))
+    app.state.access = Access(ArchiveRegistry(sample_archive), editor=True)
+    app.include_router(api.for_editors)
 
     @app.middleware("http")
     async def sign_in(request, call_next):
@@ -94,5 +96,28 @@ def test_the_signed_in_name_outranks_a_typed_one(sample_archive):
     assert client.get("/api/photographs/1/decisions").json()[0]["made_by"] == "Ana"
 
 
-def test_a_visitors_desk_has_no_editing_route(sample_archive):
-    assert editing.routes(Access(ArchiveRegistry(sample_archive), editor=False)).routes == []
+def operations(site):
+    paths = site.get("openapi.json").json()["paths"]
+    return {
+        (method, re.sub(r"{\w+}", "2", path[1:]))
+        for path, methods in paths.items()
+        for method in methods
+        if path.startswith("/api/")
+    }
+
+
+def test_a_visitors_site_has_no_editing_route(room):
+    public = operations(room.visitor)
+    assert {path.split("/")[1] for _, path in public} == {
+        *("search", "date", "photographs", "archive", "export")
+    }
+    editing = operations(room.editor) - public
+    assert ("get", "api/photographs/2/decisions") in editing
+    assert {room.visitor.request(*each).status_code for each in editing} == {404}
+
+
+def test_every_route_takes_an_archive_and_refuses_an_unknown_parameter(room):
+    for method, path in operations(room.editor):
+        refused = room.editor.request(method, path, params={"archive": "demo", "archiv": "demo"})
+        assert refused.status_code == 422
+        assert refused.json()["detail"] == "query archiv: Extra inputs are not permitted."
