@@ -22,8 +22,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.routing import Mount
 
-from tdir_app import __version__
-from tdir_app.api import editing, exporting, records, searching, shapes
+from tdir_app import __version__, api
+from tdir_app.api import shapes
 from tdir_app.page.blocks import mount_page
 from tdir_app.web import guards, lanes, pictures, uploads
 from tdir_app.web.access import Access
@@ -115,8 +115,10 @@ def _site(access: Access, accounts: Accounts | None = None, *, sign_in: str = ""
     )
     app.state.access = access
     app.get("/health", tags=["server"])(health)
-    for module in (searching, records, pictures, exporting, editing):
-        app.include_router(module.routes(access))
+    app.include_router(api.for_anyone)
+    app.include_router(pictures.router)
+    if access.editor:
+        app.include_router(api.for_editors)
     largest = uploads.EDITORS_PICTURE_BYTES if access.editor else uploads.VISITORS_REQUEST_BYTES
     mount_page(app, access, max_file_size=largest, sign_in=sign_in)
     gradio = app.routes[-1]
