@@ -42,7 +42,7 @@ async function answer({ dataset }) {
   const { run } = await put(route, { ...body, [field]: value });
   said = outcome;
   if (run) undo = () => tdir.remove("run", [run]);
-  else undo = value === null ? undefined : () => put(route, { ...body, [field]: null }).then(() => "Undone.");
+  else undo = value === null ? undefined : () => put(route, { ...body, [field]: null });
 }
 
 export async function show() {
@@ -51,8 +51,7 @@ export async function show() {
     on(place, "click", {
       "[data-answer]": oneAtATime(answer),
       "[data-undo]": oneAtATime(async () => {
-        said = (await undo()) ?? "";
-        undo = undefined;
+        if (await undo()) [said, undo] = ["Undone.", undefined]; // a run's dialog may be cancelled
       }),
       "[data-more]": () => {
         count += PAGE;
