@@ -7,7 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tdir_app.wording import date_label, date_source_label
 
-_FOLDERS = ("page/templates", "exports", "report")
+_FOLDERS = ("page", "exports", "report")
 
 TEMPLATES = Environment(
     loader=FileSystemLoader([Path(__file__).parent / folder for folder in _FOLDERS]),

@@ -6,12 +6,23 @@ import gradio as gr
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from tdir_app.page import copies, downloads, exporting, photograph
-from tdir_app.page.markup import STATIC, bare_html, notice, render, script
-from tdir_app.page.tabs import Page, tabs_for
+from tdir_app.page.add.tab import ADD
+from tdir_app.page.dating.tab import DATING
+from tdir_app.page.export import routes as exporting
+from tdir_app.page.held_back.tab import HELD_BACK
+from tdir_app.page.lists.tab import LISTS
+from tdir_app.page.photograph import copies, view
+from tdir_app.page.search.tab import SEARCH
+from tdir_app.page.shared.markup import STATIC, bare_html, notice, render, script
+from tdir_app.page.shared.tab import Page, Tab
+from tdir_app.page.shell import downloads
+from tdir_app.page.table.tab import TABLE
+from tdir_app.page.through_time.tab import THROUGH_TIME
+from tdir_app.page.timeline.tab import TIMELINE
 from tdir_app.web.access import Access
 from tdir_core import TdirError
 
+_TABS = (SEARCH, THROUGH_TIME, ADD, TABLE, DATING, HELD_BACK, LISTS, TIMELINE)
 _WORKERS = 4  # calls of one listener at a time; Gradio's default is one
 _LONGEST_QUEUE = 256
 _QUEUE_POLL_SECONDS = 0.025
@@ -57,11 +68,11 @@ _THEME = gr.themes.Base(
 def mount_page(app: FastAPI, access: Access, *, max_file_size: int, sign_in: str = "") -> gr.Blocks:
     """Put the page at the root of `app`. Routes added after this would lie behind it."""
     app.mount("/page", StaticFiles(directory=STATIC))
-    app.include_router(photograph.routes(access))
+    app.include_router(view.routes(access))
     app.include_router(copies.routes(access))
     app.include_router(downloads.routes(access))
     app.include_router(exporting.routes(access))
-    for tab in tabs_for(access):
+    for tab in _tabs_for(access):
         if tab.routes:
             app.include_router(tab.routes(access), include_in_schema=False)
     blocks = _build(access, sign_in)
@@ -85,6 +96,11 @@ def mount_page(app: FastAPI, access: Access, *, max_file_size: int, sign_in: str
     return blocks
 
 
+def _tabs_for(access: Access) -> list[Tab]:
+    """A visitor's page is built without the editors' tabs, so their actions do not exist there."""
+    return [tab for tab in _TABS if access.editor or not tab.editors_only]
+
+
 def _build(access: Access, sign_in: str) -> gr.Blocks:
     def masthead(request: gr.Request) -> str:
         try:
@@ -92,7 +108,7 @@ def _build(access: Access, sign_in: str) -> gr.Blocks:
         except TdirError as error:
             return notice(str(error), "problem")
         return render(
-            "masthead.html",
+            "shell/masthead.html",
             refs=access.refs(),
             key=access.key(request),
             **vars(archive.counts()),
@@ -110,10 +126,10 @@ def _build(access: Access, sign_in: str) -> gr.Blocks:
         top = gr.HTML(js_on_load=None, apply_default_css=False, elem_id="masthead")
         bare_html(elem_id="downloads", js_on_load=script("downloads.js"))
         with gr.Tabs(elem_id="tabs") as tabs:
-            for tab in tabs_for(access):
+            for tab in _tabs_for(access):
                 with gr.Tab(tab.label, id=tab.id, elem_id=f"{tab.id}-tab") as item:
                     tab.build(page, item)
-        bare_html(value=render("ticked.html", editor=access.editor), elem_id="ticked")
+        bare_html(value=render("shell/ticked.html", editor=access.editor), elem_id="ticked")
         gr.on([blocks.load, tabs.change], masthead, outputs=top, show_progress="hidden")
     for listener in blocks.fns.values():
         listener.api_visibility = "undocumented"  # programs have the HTTP API

@@ -2,7 +2,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tdir_app.page.copies import _as_typed
+from tdir_app.page.photograph.copies import _as_typed
 from tdir_core import Archive, Photograph
 from tdir_core.archive.review import read_typed_date
 from tests.archives import Scan, make_archive

@@ -1,16 +1,9 @@
 import json
 import re
 
-import pytest
-from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
-from tdir_app.page import photograph
-from tdir_app.page.tabs import lists, table
-from tdir_app.page.tabs.dating.routes import routes
-from tdir_app.web.access import Access
-from tdir_app.web.registry import ArchiveRegistry
-from tdir_core import NotFound
+from tdir_app.server import Settings, create_app
 from tdir_core.archive.lists import add_to_list
 from tdir_core.archive.review.decisions import decide, give_span
 from tdir_core.archive.screening import restrict
@@ -21,11 +14,8 @@ MARKUP = '"><i onclick=x>'
 
 
 def client_of(archive, editor):
-    app, access = FastAPI(), Access(ArchiveRegistry(archive), editor)
-    app.include_router(routes(access))
-    for module in (lists, table, photograph):
-        app.include_router(module.routes(access))
-    return TestClient(app)
+    app = create_app(Settings(archive, public=not editor))
+    return TestClient(app, "http://127.0.0.1")
 
 
 def ids_in(html):
@@ -66,8 +56,7 @@ def test_a_visitor_gets_no_restricted_photograph_folder_doubt_or_decision(sample
         restrict(store, [5, witness])
     assert witness in ids_in(editor.get("dating/evidence/1").text)
     assert witness not in ids_in(visitor.get("dating/evidence/1").text)
-    with pytest.raises(NotFound):
-        visitor.get("dating/evidence/5")
+    assert visitor.get("dating/evidence/5").status_code == 404
 
     queue = visitor.get("dating/queue?queue=doubts&folder=car").text
     waiting = json.loads(re.search(r'data-ids="(.*?)"', queue)[1])

@@ -1,7 +1,7 @@
 import pytest
 from fastapi.testclient import TestClient
 
-from tdir_app.page.tabs.timeline import map_routes
+from tdir_app.page.timeline import map_routes
 from tdir_app.server import Settings, create_app
 from tdir_core import Archive
 from tdir_core.archive.layout import fit_layout

@@ -1,0 +1,1 @@
+"""The Add tab: photographs and catalogues come in, and are removed again."""

@@ -1,0 +1,1 @@
+"""The dialog that any Export button opens."""

@@ -1,0 +1,1 @@
+"""The Lists tab: the named lists, the restricted photographs, and taking any of it home."""

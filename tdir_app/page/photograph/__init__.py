@@ -1,0 +1,1 @@
+"""The dialogs that show one photograph, or its copies."""

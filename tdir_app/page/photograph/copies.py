@@ -1,0 +1,54 @@
+"""The copies of a picture side by side, where a known date can be given to the undated ones."""
+
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import HTMLResponse
+
+from tdir_app.page.shared.markup import render
+from tdir_app.web.access import Access, computers_user
+from tdir_core import Photograph, TdirError
+from tdir_core.archive.review import read_typed_date
+
+_SOME_IDS = r"^[0-9]{1,17}(,[0-9]{1,17}){0,999}$"
+
+
+def routes(access: Access) -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+
+    @router.get("/copies", response_class=HTMLResponse)
+    def view(request: Request, ids: Annotated[str, Query(pattern=_SOME_IDS)]) -> str:
+        """The copies of the first, and those of the others that are scans of its record."""
+        archive, user = access.archive(request), access.user(request)
+        first, *others = dict.fromkeys(map(int, ids.split(",")))
+        copies = archive.copies.of(first)
+        items = {each.item for each in copies if each.item}
+        scans = [s for s in archive.photographs(others) if s.item in items and s not in copies]
+        dated = [each for each in copies if not each.estimated]
+        starts, ends = ([p.year_from or 0 for p in dated], [p.year_to or 0 for p in dated])
+        return render(
+            "photograph/copies.html",
+            copies=copies,
+            scans=scans,
+            offers={each.id: _as_typed(each) for each in dated},
+            undated=[each.id for each in copies if each.estimated],
+            disagree=bool(dated) and max(starts) > min(ends),
+            key=access.key(request),
+            editor=access.editor,
+            user=user or computers_user(),
+            signed_in=bool(user),
+        )
+
+    return router
+
+
+def _as_typed(photograph: Photograph) -> str:
+    """A known date in its own words, unless those would be read otherwise without their column."""
+    known = photograph.year_from, photograph.year_to, photograph.approximate
+    with suppress(TdirError):
+        read = read_typed_date(photograph.date_text)
+        if (read.year_from, read.year_to, read.approximate) == known:
+            return photograph.date_text
+    years = "-".join(map(str, dict.fromkeys(known[:2])))
+    return f"c. {years}" if photograph.approximate else years

@@ -1,0 +1,94 @@
+"""The pictures that a search goes by, and what their trays show."""
+
+import base64
+import hashlib
+import io
+from dataclasses import dataclass
+
+from fastapi import UploadFile
+from PIL.Image import Image
+
+from tdir_app.page.shared.markup import picture_address
+from tdir_app.web import lanes, uploads
+from tdir_app.web.parameters import read_box, read_example
+from tdir_core import Archive, Example, TdirError
+from tdir_core.archive import as_jpeg
+from tdir_core.vision import Detection
+
+_DROPPED = "dropped-"
+_SHOWN_SIDE = 480
+
+
+@dataclass(frozen=True)
+class ExampleView:
+    name: str  # as in the address
+    example: Example | None = None
+    problem: str = ""  # why there is no example
+    source: str = ""  # empty for a dropped picture, which the browser has
+    ratio: float = 1
+    objects: tuple[Detection, ...] = ()
+    can_detect: bool = False
+
+
+def view_example(
+    name: str, archive: Archive, key: str, sent: list[UploadFile], detect: list[str]
+) -> ExampleView:
+    """One that cannot be used still has a view, so that it can be seen and removed."""
+    picture, _, box = name.partition("@")
+    try:
+        if not picture.startswith(_DROPPED):
+            return _from_archive(name, archive, key)
+        upload = next((each for each in sent if each.filename == picture), None)
+        if upload is None:
+            raise TdirError("A dropped picture stays in the tab where it was dropped.")
+        digest = hashlib.sha256(upload.file.read()).hexdigest()
+        upload.file.seek(0)
+        image = uploads.remembered(digest, lambda: uploads.load_upload(upload))
+        # The archive keeps an example's features for as long as the example itself is kept.
+        example = uploads.remembered(
+            (digest, box), lambda: Example(image, read_box(box) if box else None)
+        )
+        objects: tuple[Detection, ...] = ()
+        if picture in detect:
+            found = (digest, archive.categories)
+            objects = uploads.remembered(
+                found, lambda: tuple(lanes.LOOKING.run(archive.detect, image))
+            )
+    except lanes.Crowded:  # no fault of the example's
+        raise
+    except TdirError as error:
+        return ExampleView(name, problem=str(error))
+    ratio = image.width / image.height
+    return ExampleView(
+        name, example, ratio=ratio, objects=objects, can_detect=picture not in detect
+    )
+
+
+def _from_archive(name: str, archive: Archive, key: str) -> ExampleView:
+    example = read_example(name)
+    assert isinstance(example.picture, int)
+    photograph = archive.photograph(example.picture)
+    objects = archive.objects(photograph.id)
+    return ExampleView(
+        name,
+        uploads.remembered((key, name, photograph.file), lambda: example),
+        source=picture_address(photograph.id, key),
+        ratio=photograph.width / photograph.height,
+        objects=tuple(Detection(each.category, each.confidence, each.box) for each in objects),
+    )
+
+
+def copy_to_keep(image: Image) -> str:
+    """For the browser to keep and send back, so fine enough to search by."""
+    jpeg = io.BytesIO()
+    image.save(jpeg, "JPEG", quality=95, subsampling=0)
+    return _as_address(jpeg.getvalue())
+
+
+def data_address(image: Image) -> str:
+    """A small copy inside the address itself, so that no route ever serves a dropped picture."""
+    return _as_address(as_jpeg(image, _SHOWN_SIDE))
+
+
+def _as_address(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"

@@ -1,0 +1,1 @@
+"""What stands around the tabs: the masthead, downloads and the ticked photographs."""

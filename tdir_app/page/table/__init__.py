@@ -1,0 +1,1 @@
+"""The light table, where many photographs are dated and described at once."""

@@ -1,0 +1,116 @@
+"""The light table. It is plain HTML and static/editing/table.js, on routes of its own."""
+
+from typing import Any
+
+from fastapi import APIRouter, Request
+from fastapi.responses import HTMLResponse, JSONResponse
+from pydantic import BaseModel, Field
+
+from tdir_app.page.shared.markup import render
+from tdir_app.web.access import Access, computers_user
+from tdir_app.wording import day_or_month
+from tdir_core import Archive, Photograph
+from tdir_core.archive import DESCRIPTIVE, Order, Scope, Series
+from tdir_core.archive.review import Queue
+from tdir_core.sources.dates import YearRange, iso_as_text
+
+_DATES_OFFERED = 3
+
+
+class Source(BaseModel):
+    """Some ids, a list, the restricted photographs, a queue, or a folder or collection."""
+
+    order: Order
+    ids: list[int] | None = None
+    list_name: str = Field("", alias="list")
+    restricted: bool = False
+    queue: Queue | None = None
+    folder: str = ""
+    collection: str = ""
+
+    def read(self, archive: Archive) -> list[int]:
+        scope = Scope(self.folder, self.collection)
+        if self.ids is not None:
+            return list(dict.fromkeys(self.ids))
+        if self.list_name:
+            return archive.lists.members(self.list_name)
+        if self.restricted:
+            return archive.restrictions.all()
+        if self.queue:
+            return archive.review.queue(self.queue, scope)
+        return archive.cataloguing.photographs_in(scope)
+
+
+class Chosen(BaseModel):
+    ids: list[int]
+    count: int = 0  # of the whole selection, where `ids` are only its first
+    in_hand: int | None = None
+
+
+def routes(access: Access) -> APIRouter:
+    router = APIRouter(prefix="/table")
+
+    @router.get("/sources", response_class=HTMLResponse)
+    def sources(request: Request) -> str:
+        archive = access.archive(request)
+        return render(
+            "table/sources.html",
+            folders=archive.sources.folders(),
+            collections=archive.collections(),
+            lists=archive.lists.all(),
+        )
+
+    @router.get("/who", response_class=HTMLResponse)
+    def who(request: Request) -> str:
+        user = access.user(request)
+        return render("table/who.html", user=user or computers_user(), signed_in=bool(user))
+
+    @router.post("/photographs")
+    def photographs(request: Request, source: Source) -> JSONResponse:
+        archive = access.archive(request)
+        ids = archive.cataloguing.in_order(source.read(archive), source.order)
+        return JSONResponse({"ids": ids})
+
+    @router.post("/series")
+    def series(request: Request, chosen: Chosen) -> list[Series]:
+        return access.archive(request).cataloguing.series(chosen.ids)
+
+    @router.post("/selection")
+    def selection(request: Request, chosen: Chosen) -> dict[str, Any]:
+        """Each field's text, or null where the photographs differ; and what can be offered."""
+        archive = access.archive(request)
+        selected = archive.photographs(chosen.ids)
+        in_hand = archive.photographs([chosen.in_hand] if chosen.in_hand else [])
+        # The one in hand can give its date to a selection that it is no part of.
+        givers = [*in_hand, *selected]
+        dated: dict[str, Photograph] = {}
+        for giver in givers:
+            if not giver.estimated and len(dated) < _DATES_OFFERED:
+                dated.setdefault(_date_to_type(giver), giver)
+        if len(selected) == chosen.count:
+            dated = {d: p for d, p in dated.items() if any(_date_to_type(s) != d for s in selected)}
+        texts = {name: {getattr(each, name) for each in selected} for name in DESCRIPTIVE}
+        return {
+            "texts": {
+                name: found.pop() if len(found) == 1 and len(selected) == chosen.count else None
+                for name, found in texts.items()
+            },
+            "offers": render(
+                "table/offers.html",
+                in_hand=in_hand[0] if in_hand else None,
+                count=chosen.count,
+                dated=dated,
+                acceptable=any(each.date_source == "estimate" for each in selected),
+                suggestions=archive.cataloguing.suggest(chosen.ids),
+            ),
+        }
+
+    return router
+
+
+def _date_to_type(photograph: Photograph) -> str:
+    """Its known date, spelt so that it is read alike without the rest of its catalogue."""
+    if photograph.estimated:
+        return ""
+    years = YearRange(photograph.year_from, photograph.year_to, photograph.approximate)
+    return iso_as_text(day_or_month(photograph)) or years.edtf()
