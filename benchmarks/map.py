@@ -14,7 +14,7 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.synthetic import make_synthetic
-from tdir_app.page.tabs.timeline import map_routes
+from tdir_app.page.timeline import map_routes
 from tdir_core.archive import vector_index
 from tdir_core.archive.demo import open_store
 from tdir_core.archive.layout import fit_layout, layout_is_due
