@@ -25,7 +25,6 @@ from tdir_app.exports.request import CannotWrite
 from tdir_app.exports.selection import RANKED_RESULTS, select
 from tdir_app.exports.writing import contents_of
 from tdir_app.web.access import ArchiveKey, CurrentAccess, CurrentArchive
-from tdir_app.web.parameters import read_parameters
 from tdir_app.web.pictures import for_other_websites
 from tdir_app.wording import withheld_note
 from tdir_core import Archive, Photograph
@@ -194,7 +193,7 @@ def _chosen(
     archive: Archive, asked: ExportParameters, members: list[int]
 ) -> tuple[str, list[Photograph]]:
     """The photographs asked for, and a title for them."""
-    search = read_parameters(asked.pairs())
+    search = asked.arguments()
     if sum(map(bool, (search, asked.list_name, asked.ids))) > 1:
         raise ExportError("Export a search, a list or some ids, one at a time.")
     ids = map(int, asked.ids.split(",")) if asked.ids else None

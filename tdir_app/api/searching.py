@@ -10,7 +10,7 @@ from tdir_app.api import shapes
 from tdir_app.api.dependencies import PicturePaths
 from tdir_app.web.access import CurrentArchive
 from tdir_app.web.lanes import LOOKING, in_turn
-from tdir_app.web.parameters import read_box, read_parameters
+from tdir_app.web.parameters import read_box
 from tdir_app.web.uploads import load_upload
 from tdir_core import Archive, Example
 from tdir_core.archive.search import MAX_EXAMPLES, QueryError
@@ -36,7 +36,7 @@ def search(
     archive: CurrentArchive, paths: PicturePaths, asked: Annotated[shapes.SearchParameters, Query()]
 ) -> shapes.Results:
     """Find photographs by what they show and when they are from. Both may be left out."""
-    return _answer(archive, paths, asked, tdir_core.Query(**read_parameters(asked.pairs())))
+    return _answer(archive, paths, asked, tdir_core.Query(**asked.arguments()))
 
 
 @router.post("/search")
@@ -47,7 +47,7 @@ def search_by_pictures(
     pictures: Annotated[ExamplePictures, Form(media_type="multipart/form-data")],
 ) -> shapes.Results:
     """The same, with pictures of your own as examples. They are deleted once read."""
-    arguments = read_parameters(asked.pairs())
+    arguments = asked.arguments()
     arguments["like"] = (*arguments.get("like", ()), *_examples(pictures))
     if pictures.period_of:
         if "period_of" in arguments:

@@ -1,11 +1,11 @@
 """What the API takes and gives. The OpenAPI document is made from these."""
 
-from collections.abc import Iterator
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
-from tdir_core.archive.search import Count, DateMode, Order
+from tdir_app.web.parameters import read_sent, spelling
+from tdir_core.archive.search.query import OPTIONS, Count, Option
 
 MOST_RESULTS = 1000
 
@@ -13,33 +13,24 @@ _BOX = "Left, top, right and bottom, as fractions of the upright picture."
 _SOURCE = "archivist, catalogue, embedded, filename, accepted_estimate or estimate."
 
 
-class SearchParameters(BaseModel):
+def _parameter(option: Option) -> Any:
+    spelt = spelling(option)
+    default = option.default or spelt.sent_as()
+    return spelt.sent_as, Field(default, description=f"{option.about} {spelt.hint}".strip())
+
+
+_Options: Any = create_model("Options", **{each.name: _parameter(each) for each in OPTIONS})
+
+
+class SearchParameters(_Options):
     """The same names as in the address of the page."""
 
-    what: str = Field("", description="A category, or any words.")
-    like: list[str] = Field(
-        [], description="A photograph's id, perhaps with a box: `12@0.1,0.2,0.5,0.9`."
-    )
-    year: str = Field("", description="`1955`, `1950-1959`, `1950s`, `before 1930`, `c. 1956`...")
-    period_of: str = Field("", description="The id of a photograph from the period wanted.")
-    dates: DateMode = Field("all", description="Rank by known dates, estimates, both, or looks.")
-    without: str = Field("", description="Things to keep out, separated by commas.")
-    words: str = Field("", description="Looked up in the catalogue, the writing and file names.")
-    balance: float = Field(0.5, description="0 minds only what, 1 only when.")
-    collection: list[str] = Field([], description="Only these collections.")
-    field: list[str] = Field([], description="`COLUMN=TEXT`: the column must contain the text.")
-    additive: bool = Field(False, description="Rank by the paper's sum of vectors.")
-    same_place: bool = Field(False, description="Find the place that the one `like` shows.")
-    strict: bool = Field(False, description="Only these years, not the nearest others too.")
-    order: Order = Field("fit", description="The best first, or all that fit by their dates.")
-    struck: str = Field("", description="Wrong hits to leave out, as in `3,1,2`.")
     k: int = Field(10, ge=1, le=MOST_RESULTS, description="How many photographs.")
     tidy: bool = Field(False, description="As on the page: fold copies, leave out the examples.")
 
-    def pairs(self) -> Iterator[tuple[str, str]]:
-        for name, value in self.model_dump(exclude_defaults=True).items():
-            for each in value if isinstance(value, list) else [value]:
-                yield name, str(each)
+    def arguments(self) -> dict[str, Any]:
+        """Those of `Query`; none if no search is asked for."""
+        return read_sent(self.model_dump(exclude_defaults=True))
 
 
 class Pictures(BaseModel):

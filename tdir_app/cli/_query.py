@@ -1,89 +1,64 @@
 """The options that make a search, for every command that takes one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
-from tdir_core import Example, Query
-from tdir_core.archive.search import DATE_MODES, ORDERS, QueryError, read_years
+from tdir_core import Example
+from tdir_core.archive.search.query import OPTIONS, Option, QueryError, read_years
 
 _PICTURE = click.Path(dir_okay=False, path_type=Path)
-_OPTIONS = (
-    click.option("--what", default="", metavar="TEXT", help="A category, or any words."),
-    click.option("--like", type=_PICTURE, multiple=True, help="An example; may be repeated."),
-    click.option("--year", metavar="YEARS", help='1955, 1950-1959, 1950s, "before 1930"...'),
-    click.option("--strict", is_flag=True, help="Only these years, not the nearest others too."),
-    click.option("--period-of", type=_PICTURE, help="A photograph from the time that you want."),
-    click.option(
-        "--dates",
-        type=click.Choice(DATE_MODES),
-        default=Query.dates,
-        show_default=True,
-        help="Known dates else estimates; only the dated; only the undated; by appearance alone.",
+
+
+class _Flag(NamedTuple):
+    settings: dict[str, Any]  # of `click.option`
+    read: Callable[[Any], Any] = lambda given: given
+
+
+def _read_fields(given: tuple[str, ...]) -> dict[str, str]:
+    if any("=" not in each for each in given):
+        raise QueryError("--field takes a column and the text to find in it: --field Place=Ghent.")
+    return dict(each.split("=", 1) for each in given)
+
+
+_FLAGS: dict[Any, _Flag] = {  # by an option's type
+    str: _Flag({}),
+    bool: _Flag({"is_flag": True}),
+    float: _Flag({"type": float}),
+    tuple[str, ...]: _Flag({"multiple": True}),
+    tuple[int, ...]: _Flag({"type": int, "metavar": "ID", "multiple": True}),
+    tuple[int, int] | None: _Flag({"metavar": "YEARS"}, read_years),
+    Mapping[str, str]: _Flag({"metavar": "COLUMN=TEXT", "multiple": True}, _read_fields),
+    Example | None: _Flag({"type": _PICTURE}, Example),
+    tuple[Example, ...]: _Flag(
+        {"type": _PICTURE, "multiple": True}, lambda files: tuple(map(Example, files))
     ),
-    click.option("--without", default="", metavar="TEXT", help="Things to keep out, by commas."),
-    click.option(
-        "--words",
-        default="",
-        metavar="TEXT",
-        help="Words in the catalogue, the writing or a name.",
-    ),
-    click.option("--collection", multiple=True, help="Only this collection; may be repeated."),
-    click.option(
-        "--field", multiple=True, metavar="COLUMN=TEXT", help="Only records whose column has this."
-    ),
-    click.option(
-        "--balance",
-        type=float,
-        default=Query.balance,
-        show_default=True,
-        help="From 0, only what, to 1, only when.",
-    ),
-    click.option("--additive", is_flag=True, help="Rank by the paper's sum of vectors."),
-    click.option("--same-place", is_flag=True, help="Find the place that --like shows."),
-    click.option(
-        "--order",
-        type=click.Choice(ORDERS),
-        default=Query.order,
-        show_default=True,
-        help="The best first, or all that fit by their dates.",
-    ),
-    click.option(
-        "--strike",
-        "struck",
-        type=int,
-        multiple=True,
-        metavar="ID",
-        help="Leave out a wrong hit; may be repeated.",
-    ),
-)
+}
+
+
+def _flag(option: Option) -> _Flag:
+    if choices := option.choices:
+        return _Flag({"type": click.Choice(choices)})
+    return _FLAGS[option.type]
 
 
 def query_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
+    for option in reversed(OPTIONS):
+        settings = _flag(option).settings
+        if option.default:
+            settings = {**settings, "default": option.default, "show_default": True}
+        about = option.about + " May be repeated." * ("multiple" in settings)
+        flag = option.flag or option.name.replace("_", "-")
+        command = click.option(f"--{flag}", option.name, help=about, **settings)(command)
     return command
 
 
-def query_arguments(
-    *,
-    like: tuple[Path, ...],
-    year: str | None,
-    period_of: Path | None,
-    collection: tuple[str, ...],
-    field: tuple[str, ...],
-    **plain: Any,
-) -> dict[str, Any]:
+def query_arguments(**given: Any) -> dict[str, Any]:
     """What `query_options` gave, as arguments of `Query`."""
-    if any("=" not in each for each in field):
-        raise QueryError("--field takes a column and the text to find in it: --field Place=Ghent.")
-    return dict(
-        like=tuple(map(Example, like)),
-        years=None if year is None else read_years(year),
-        period_of=Example(period_of) if period_of else None,
-        collections=collection,
-        fields=dict(each.split("=", 1) for each in field),
-        **plain,
-    )
+    return {
+        option.field: _flag(option).read(given[option.name])
+        for option in OPTIONS
+        if given[option.name] is not None
+    }

@@ -1,58 +1,61 @@
 """A search as the parameters of an address, for links, downloads and the HTTP API."""
 
-from collections.abc import Iterable
-from dataclasses import astuple
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import astuple, dataclass
+from operator import itemgetter
 from typing import Any
 from urllib.parse import urlencode
 
 from tdir_core import Box, Example, Query
-from tdir_core.archive.search import QueryError, read_years, write_years
+from tdir_core.archive.search.query import OPTIONS, Option, QueryError, read_years, write_years
 
-Pairs = Iterable[tuple[str, str]]
+SEARCH_NAMES = tuple(option.name for option in OPTIONS)  # for the page's script
 
 
-def read_parameters(pairs: Pairs) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Spelling:
+    """How an address spells the options of one type."""
+
+    sent_as: Any = str  # its type in the API
+    parse: Callable[[list[str]], Any] = itemgetter(-1)  # to that type, from the parameter's texts
+    read: Callable[[Any], Any] = lambda sent: sent  # from that type, to the field of `Query`
+    write: Callable[[Any], Iterable[str]] = lambda value: [str(value)]
+    hint: str = ""
+
+
+def read_parameters(pairs: Iterable[tuple[str, str]]) -> dict[str, Any]:
     """The arguments of `Query` that these parameters give; others are passed over."""
-    arguments: dict[str, Any] = {}
+    texts: dict[str, list[str]] = {}
     for name, text in pairs:
-        match name:
-            case "what" | "without" | "words" | "dates" | "order":
-                arguments[name] = text
-            case "year" if text:
-                arguments["years"] = read_years(text)
-            case "like":
-                arguments["like"] = (*arguments.get("like", ()), read_example(text))
-            case "period_of":
-                arguments["period_of"] = read_example(text)
-            case "balance":
-                arguments["balance"] = _number(text)
-            case "collection":
-                arguments["collections"] = (*arguments.get("collections", ()), text)
-            case "struck" if text:
-                arguments["struck"] = (*arguments.get("struck", ()), *map(_id, text.split(",")))
-            case "field":
-                column, _, wanted = text.partition("=")
-                arguments.setdefault("fields", {})[column] = wanted
-            case "additive" | "same_place" | "strict":
-                arguments[name] = text.lower() in ("1", "true", "yes")
-    return arguments
+        texts.setdefault(name, []).append(text)
+    given = [option for option in OPTIONS if option.name in texts]
+    return read_sent({each.name: spelling(each).parse(texts[each.name]) for each in given})
+
+
+def read_sent(sent: Mapping[str, Any]) -> dict[str, Any]:
+    """The same, from parameters that have their types already."""
+    return {
+        option.field: spelling(option).read(sent[option.name])
+        for option in OPTIONS
+        if sent.get(option.name, "") != ""
+    }
 
 
 def write_parameters(query: Query) -> str:
     """The reverse, less any dropped picture: only the archive's own can be named in an address."""
-    pairs = [(name, getattr(query, name)) for name in ("what", "without", "words")]
-    if query.years:
-        pairs.append(("year", write_years(query.years)))
-    pairs += [("like", write_example(example)) for example in query.like]
-    if query.period_of:
-        pairs.append(("period_of", write_example(query.period_of)))
-    pairs += [("collection", name) for name in query.collections]
-    pairs += [("field", f"{column}={wanted}") for column, wanted in query.fields.items()]
-    pairs.append(("struck", ",".join(map(str, query.struck))))
-    for name in ("dates", "balance", "additive", "same_place", "strict", "order"):
-        if getattr(query, name) != getattr(Query, name):
-            pairs.append((name, str(getattr(query, name))))
-    return urlencode([(name, text) for name, text in pairs if text])
+    return urlencode(
+        [
+            (option.name, text)
+            for option in OPTIONS
+            if (value := getattr(query, option.field)) != option.default
+            for text in spelling(option).write(value)
+            if text
+        ]
+    )
+
+
+def spelling(option: Option) -> Spelling:
+    return Spelling(option.type) if option.choices else _SPELLINGS[option.type]
 
 
 def read_example(text: str) -> Example:
@@ -61,7 +64,7 @@ def read_example(text: str) -> Example:
     return Example(_id(photograph), read_box(box) if box else None)
 
 
-def write_example(example: Example) -> str:
+def _write_example(example: Example) -> str:
     if not isinstance(example.picture, int):
         return ""
     return f"{example.picture}@{write_box(example.box)}" if example.box else str(example.picture)
@@ -89,3 +92,35 @@ def _number(text: str) -> float:
         return float(text)
     except ValueError:
         raise QueryError(f"“{text}” is not a number.") from None
+
+
+_SPELLINGS: dict[Any, Spelling] = {
+    str: Spelling(),
+    bool: Spelling(bool, parse=lambda texts: texts[-1].lower() in ("1", "true", "yes")),
+    float: Spelling(float, parse=lambda texts: _number(texts[-1])),
+    tuple[str, ...]: Spelling(list[str], parse=list, read=tuple, write=list),
+    tuple[int, ...]: Spelling(
+        parse=lambda texts: ",".join(filter(None, texts)),
+        read=lambda text: tuple(map(_id, text.split(","))),
+        write=lambda ids: [",".join(map(str, ids))],
+        hint="Their ids, as in `3,1,2`.",
+    ),
+    tuple[int, int] | None: Spelling(read=read_years, write=lambda years: [write_years(years)]),
+    Mapping[str, str]: Spelling(
+        list[str],
+        parse=list,
+        read=lambda texts: dict(text.partition("=")[::2] for text in texts),
+        write=lambda fields: map("=".join, fields.items()),
+        hint="As `COLUMN=TEXT`.",
+    ),
+    Example | None: Spelling(
+        read=read_example, write=lambda example: [_write_example(example)], hint="Its id."
+    ),
+    tuple[Example, ...]: Spelling(
+        list[str],
+        parse=list,
+        read=lambda texts: tuple(map(read_example, texts)),
+        write=lambda examples: map(_write_example, examples),
+        hint="A photograph's id, perhaps with a box: `12@0.1,0.2,0.5,0.9`.",
+    ),
+}

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
+from inspect import get_annotations
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from PIL.Image import Image
 
@@ -58,27 +59,53 @@ class Example:
 
 
 @dataclass(frozen=True)
+class Option:
+    """How a field of `Query` is offered: as a flag, in the page's address and in the HTTP API."""
+
+    about: str
+    name: str = ""  # if it is not the field's
+    flag: str = ""  # if it is not the name
+    # `OPTIONS` takes these from the field:
+    field: str = ""
+    type: Any = None
+    default: Any = None
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return get_args(self.type) if get_origin(self.type) is Literal else ()
+
+
+@dataclass(frozen=True)
 class Query:
     """What (`what`, `like`, `words`) and when (`years` or `period_of`); both may be left out.
 
     If no period is given, one in the words is taken out of them: "cars in 1956".
     """
 
-    what: str = ""  # a category, or any words
-    like: tuple[Example, ...] = ()
-    years: tuple[int, int] | None = None
-    period_of: Example | None = None
-    dates: DateMode = "all"
-    without: str = ""  # things to keep out, separated by commas
-    words: str = ""  # looked up in the catalogue
-    balance: float = 0.5  # 0 minds only what, 1 only when
-    collections: tuple[str, ...] = ()
-    fields: Mapping[str, str] = field(default_factory=dict)  # column: text that it must contain
-    additive: bool = False  # rank by the paper's sum of vectors
-    same_place: bool = False  # find the one example's whole scene, in any period
-    strict: bool = False  # leave out other years, and do not just rank them lower
-    order: Order = "fit"  # by date, it is the order of all that fit
-    struck: tuple[int, ...] = ()  # ids of photographs to leave out, as wrong hits
+    what: Annotated[str, Option("A category, or any words.")] = ""
+    like: Annotated[tuple[Example, ...], Option("An example of what to look for.")] = ()
+    years: Annotated[
+        tuple[int, int] | None, Option('1955, 1950-1959, 1950s, "before 1930"...', name="year")
+    ] = None
+    period_of: Annotated[Example | None, Option("A photograph from the period wanted.")] = None
+    dates: Annotated[
+        DateMode,
+        Option("Known dates else estimates; only the dated; only the undated; by looks alone."),
+    ] = "all"
+    without: Annotated[str, Option("Things to keep out, separated by commas.")] = ""
+    words: Annotated[str, Option("Looked up in the catalogue, the writing and file names.")] = ""
+    balance: Annotated[float, Option("0 minds only what, 1 only when.")] = 0.5
+    collections: Annotated[
+        tuple[str, ...], Option("Only these collections.", name="collection")
+    ] = ()
+    fields: Annotated[
+        Mapping[str, str], Option("Only records whose column contains the text.", name="field")
+    ] = field(default_factory=dict)
+    additive: Annotated[bool, Option("Rank by the paper's sum of vectors.")] = False
+    same_place: Annotated[bool, Option("Find the place that the one example shows.")] = False
+    strict: Annotated[bool, Option("Only these years, not the nearest others too.")] = False
+    order: Annotated[Order, Option("The best first, or all that fit by their dates.")] = "fit"
+    struck: Annotated[tuple[int, ...], Option("Wrong hits to leave out.", flag="strike")] = ()
 
     def __post_init__(self) -> None:
         for name in ("what", "without", "words"):
@@ -127,6 +154,16 @@ class Query:
     @property
     def excluded(self) -> list[str]:
         return [term.strip() for term in self.without.split(",") if term.strip()]
+
+
+def _option(name: str, annotation: Any) -> Option:
+    kind, option = get_args(annotation)
+    default = getattr(Query, name, None)
+    return replace(option, name=option.name or name, field=name, type=kind, default=default)
+
+
+# The command line, the page and the API are all made from these.
+OPTIONS = tuple(_option(*each) for each in get_annotations(Query).items())
 
 
 @dataclass(frozen=True)
