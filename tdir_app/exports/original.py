@@ -22,7 +22,6 @@ _NOTE_COLUMNS = ("archivistNote", "processing_note", "tdir_note")
 _ATOM_LISTS = {"keywords", "place"}
 _EXPORTED = re.compile(r"tdir_(date|year)")
 _OF_YEARS = re.compile(r"(?i)year|jahr|jaar|ann[eéo]|año|\bany\b|år")
-_SEPARATORS = {"semicolons": ";", "tabs": "\t", "bars": "|"}
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 Listing = tuple[CatalogueSource, dict[int, Row]]  # with each photograph's row, as last indexed
@@ -109,23 +108,19 @@ def _write_sheet(
     for item in (*(item_of(request.archive, *found) for found in scans.values()), *unlisted):
         rows.append(_filled(sheet, None, item))
     header = list(dict.fromkeys([*sheet.header, *(name for row in rows for name in row)]))
-    separator = next((mark for name, mark in _SEPARATORS.items() if name in sheet.format), ",")
     # The reader numbers a repeated column, such as Tropy's paths.
     names = [re.sub(r" \(\d+\)$", "", n) if n.rpartition(" (")[0] in header else n for n in header]
     write_table(
         path,
         [names, *([row.get(name, "") for name in header] for row in rows)],
-        separator="\t" if path.suffix.lower() == ".tsv" else separator,
-        for_excel=not _is_plain_utf8(source, sheet),
+        separator="\t" if path.suffix.lower() == ".tsv" else sheet.separator or ",",
+        for_excel=not _is_plain_utf8(sheet),
     )
 
 
-def _is_plain_utf8(source: CatalogueSource, sheet: Catalogue) -> bool:
-    """Then it came from a system's own export, and its importer may misread a byte-order mark."""
-    if not (isinstance(source.location, Path) and sheet.format.endswith(", UTF-8)")):
-        return False
-    with source.location.open("rb") as file:
-        return file.read(3) != "\N{BYTE ORDER MARK}".encode()
+def _is_plain_utf8(sheet: Catalogue) -> bool:
+    """Such a CSV came from a system's export, and its importer may misread a byte-order mark."""
+    return bool(sheet.separator) and sheet.encoding == "UTF-8" and not sheet.byte_order_mark
 
 
 def _filled(sheet: Catalogue, row: Row | None, item: Item) -> Cells:

@@ -13,8 +13,8 @@ from xml.etree.ElementTree import Element
 from defusedxml import ElementTree
 from PIL import ExifTags, Image, IptcImagePlugin, Jpeg2KImagePlugin, PngImagePlugin
 
+from tdir_core.decoding import decode_name
 from tdir_core.sources.dates import iso_as_text
-from tdir_core.sources.folders import decoded
 from tdir_core.sources.pictures import HEADER_BYTES, RAW, format_of, open_header
 
 MAX_XMP_BYTES = 16 * 1024**2
@@ -202,14 +202,14 @@ def _from_exif(block: Any) -> Layer:
         if name.startswith("XP"):  # what Windows writes
             layer[name] = bytes(value).decode("utf-16-le", "replace").strip("\0 ")
         elif isinstance(value, str) or (isinstance(value, Real) and float(value) > 0):
-            layer[name] = decoded(str(value).encode("latin-1", "replace").strip(b"\0 "))
+            layer[name] = decode_name(str(value).encode("latin-1", "replace").strip(b"\0 "))
     return layer
 
 
 def _from_iptc(image: Any) -> Layer:
     datasets: Mapping[Any, Any] = IptcImagePlugin.getiptcinfo(image) or {}
     listed = {n: v if isinstance(v, list) else [v] for (r, n), v in datasets.items() if r == 2}
-    return {str(n): "; ".join(decoded(v.strip(b"\0 ")) for v in listed[n] if v) for n in listed}
+    return {str(n): "; ".join(decode_name(v.strip(b"\0 ")) for v in listed[n] if v) for n in listed}
 
 
 def _from_xmp(packet: bytes | str) -> Layer:

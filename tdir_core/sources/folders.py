@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from tdir_core.decoding import decode_name
 from tdir_core.errors import TdirError
 from tdir_core.files import written_whole
 from tdir_core.sources.pictures import HEADER_BYTES, RAW_EXTENSIONS, format_of
@@ -64,14 +65,7 @@ def readable_name(path: str) -> str:
     """A name to show, store and match: composed accents, and always valid Unicode."""
     if path.isascii():
         return path
-    return unicodedata.normalize("NFC", "/".join(map(decoded, os.fsencode(path).split(b"/"))))
-
-
-def decoded(raw: bytes) -> str:
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:  # most often written by an old Windows
-        return raw.decode("cp1252", errors="backslashreplace")
+    return unicodedata.normalize("NFC", "/".join(map(decode_name, os.fsencode(path).split(b"/"))))
 
 
 def walk_pictures(root: Path, stop_at: str | None = None) -> Iterator[FoundFile | Skipped]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tdir_core.arrays import Floats, Ints, unit
+from tdir_core.decoding import decode
 from tdir_core.errors import TdirError
 from tdir_core.files import cache_file, recall, remember
 from tdir_core.progress import Progress, silent
@@ -131,7 +132,7 @@ def _read_matrix(file: Path) -> Floats:
 
 def _read_years(file: Path) -> Ints:
     try:
-        years = [int(word) for word in file.read_text(encoding="utf-8-sig").split()]
+        years = [int(word) for word in decode(file.read_bytes()).text.split()]
     except (OSError, ValueError) as error:
         raise TdirError(f"{file} cannot be read as one year a line: {error}") from error
     if len(set(years)) < len(years):

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tdir_core.arrays import Floats, unit
+from tdir_core.decoding import NotText, decode
 from tdir_core.errors import TdirError
 from tdir_core.vision import runtimes
 from tdir_core.vision.devices import check_device
@@ -108,12 +109,11 @@ def read_categories(path: Path | str | None = None) -> tuple[str, ...]:
     """The categories in a text file, one a line, in lower case; `#` starts a comment."""
     file = DEFAULT_CATEGORIES if path is None else Path(path)
     try:
-        raw = file.read_bytes()
-        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text = decode(file.read_bytes()).text
     except OSError as error:
         raise TdirError(f"The category list {file} cannot be read: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise TdirError(f"The category list {file} is not UTF-8 text. Save it as that.") from error
+    except NotText as error:
+        raise TdirError(f"The category list {file} cannot be read: {error}.") from error
     names = (" ".join(line.partition("#")[0].lower().split()) for line in text.splitlines())
     categories = tuple(dict.fromkeys(name for name in names if name))
     if not categories:

@@ -58,7 +58,7 @@ def test_the_built_in_list_suits_archives():
     assert {"car", "tram", "dress", "church", "street lamp"} < set(read_categories())
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_list_is_tidied(tmp_path, encoding):
     file = tmp_path / "list.txt"
     file.write_bytes("# Mine\r\n Steam  Engine # rare\r\n\r\ncafé\r\nsteam engine".encode(encoding))
@@ -67,7 +67,7 @@ def test_a_list_is_tidied(tmp_path, encoding):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(None, "cannot be read"), (b"# none", "is empty"), (b"caf\xe9", "is not")],
+    [(None, "cannot be read"), (b"# none", "is empty"), (b"gr\x81n", "cannot.*as UTF-8")],
 )
 def test_a_bad_list_is_named(tmp_path, content, cause):
     file = tmp_path / "list.txt"

@@ -55,8 +55,7 @@ class Damage:
     def _may_close(self, text: str) -> bool:
         if self._closes or self._table.roles:  # any record of a standard may have a restriction
             return True
-        tabular = self._table.format.startswith("CSV")
-        names = () if tabular else map("".join, _FIELD_NAME.findall(text))
+        names = () if self._table.separator else map("".join, _FIELD_NAME.findall(text))
         judge = Judge(names, [], self._named)
         speaks = self._judge.columns or judge.columns
         return bool(judge.strong_columns or (speaks and hints_at_closure(text)))
@@ -118,8 +117,6 @@ class Damage:
 
 
 def _unreadable(text: str) -> str:
-    if not text:
-        return "The catalogue is broken or cut short, and has no row for this file"
     return f"A row that cannot be read: {_quoted(text)}"
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from posixpath import basename, dirname, splitext
 from typing import TypeVar
 
+from tdir_core.sources.catalogues.accents import other_spellings
 from tdir_core.sources.catalogues.file_names import (
     PART_ENDING,
     SCANNER_ENDING,
@@ -167,6 +168,7 @@ class _Folder:
 
     def _names(self, row: Row, own: list[str]) -> Iterator[str]:
         listed = [row.file, *row.more_files, row.address.partition("?")[0]]
+        listed += [] if own else other_spellings(row.file)
         # A row's id may only count the rows, unless its file is named after it.
         key = f"{bare_id(plain_name(row.record_id))} "
         named_after = any(f"{_key(plain_name(file))} ".startswith(key) for file in own)

@@ -3,17 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tdir_core.decoding import WINDOWS, NotText, decode
 from tdir_core.progress import Progress, silent
 from tdir_core.sources.addresses import fetch_bytes, is_address
 from tdir_core.sources.catalogues import records, trees
+from tdir_core.sources.catalogues.accents import check_accents
 from tdir_core.sources.catalogues.access import Access, Judge
 from tdir_core.sources.catalogues.columns import assign_roles, further_file_columns, likeliest
 from tdir_core.sources.catalogues.damage import Damage
-from tdir_core.sources.catalogues.delimited import decode, read_delimited
+from tdir_core.sources.catalogues.delimited import read_delimited
 from tdir_core.sources.catalogues.iiif import is_iiif, read_iiif
+from tdir_core.sources.catalogues.parsing import parse_json
 from tdir_core.sources.catalogues.records import Catalogue, Problem, Row, UnreadableCatalogue, note
 from tdir_core.sources.catalogues.rows import date_cells_reader, read_row_dates
 from tdir_core.sources.catalogues.spreadsheets import SIGNATURES, read_workbook
@@ -24,6 +28,7 @@ _XML = re.compile(r"\s*<[?!\w]")
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 _PLAIN_ROLES = ("title", "creator", "collection", "institution", "rights", "record_id")
 _PROGRESS_STEP = 20_000
+_READ_AS_WINDOWS = f"It was read as {WINDOWS}. If its accents look wrong, save it as UTF-8."
 
 
 def read_catalogue(
@@ -35,17 +40,21 @@ def read_catalogue(
     rows are in the result's `problems`; a file that cannot be read raises `UnreadableCatalogue`.
     """
     try:
-        table = _table(path, progress)
-        roles = assign_roles(table, columns or {})
-        if not roles and len(table.header) < 2:
-            raise UnreadableCatalogue("it has no columns that a catalogue would have")
-    except UnreadableCatalogue as error:
+        return _catalogue(_table(path, progress), columns or {}, progress)
+    except (UnreadableCatalogue, NotText) as error:
         raise UnreadableCatalogue(f"Cannot read the catalogue {path}: {error}.") from None
     except OSError as error:
         raise UnreadableCatalogue(f"Cannot read the catalogue {path}: {error.strerror}.") from None
+
+
+def _catalogue(table: Table, columns: Mapping[str, str], progress: Progress) -> Catalogue:
+    roles = assign_roles(table, columns)
+    if not roles and len(table.header) < 2:
+        raise UnreadableCatalogue("it has no columns that a catalogue would have")
+    check_accents(table)
     problems = list(table.problems)
     margins = drop_margins(table, roles, problems)
-    named, cells = (columns or {}).get("restricted"), [cells for _, cells in table.records]
+    named, cells = columns.get("restricted"), [cells for _, cells in table.records]
     judge = Judge(table.header, cells, named)
     said = judge.of_all(cells)
     damage = Damage(table, judge, said, named)
@@ -55,11 +64,22 @@ def read_catalogue(
     problems.sort(key=lambda problem: problem.number or 0)
     unread = list(damage.unread(margins))
     speaks = bool(judge.columns or unread)
-    return Catalogue(roles, table.header, rows, problems, table.format, speaks, unread)
+    return Catalogue(
+        columns=roles,
+        header=table.header,
+        rows=rows,
+        problems=problems,
+        format=table.format,
+        separator=table.separator,
+        encoding=table.encoding,
+        byte_order_mark=table.byte_order_mark,
+        speaks_of_access=speaks,
+        unread=unread,
+    )
 
 
 def _fetch_json(address: str) -> Any:
-    return trees.parse_json(decode(fetch_bytes(address, records.LIMITS["bytes of JSON or XML"]))[0])
+    return parse_json(decode(fetch_bytes(address, records.LIMITS["bytes of JSON or XML"])).text)
 
 
 def _table(path: Path | str, progress: Progress) -> Table:
@@ -71,18 +91,33 @@ def _table(path: Path | str, progress: Progress) -> Table:
         return read_workbook(data)
     if _MARC.match(data):
         return trees.read_binary_marc(data)
-    text, encoding = decode(data)
+    file = decode(data)
     del data
+    table = _table_of_text(_tidied(file.text), file.encoding, Path(path).suffix.lower(), progress)
+    if file.encoding == WINDOWS and table.separator:
+        table.problems.append(note(_READ_AS_WINDOWS))
+    return replace(table, encoding=file.encoding, byte_order_mark=file.byte_order_mark)
+
+
+def _tidied(text: str) -> str:
+    """With every line ending as a newline."""
+    if len(re.findall("[\0-\x08\x0e-\x19]", text[:4000])) > len(text[:4000]) / 50 + 1:
+        raise NotText
+    for old, new in (("\r\r\n", "\n"), ("\r\n", "\n"), ("\r", "\n"), ("\0", ""), ("\ufeff", "")):
+        text = text.replace(old, new)
+    return text.rstrip("\x1a")
+
+
+def _table_of_text(text: str, encoding: str, suffix: str, progress: Progress) -> Table:
     if not text or text.isspace():
         raise UnreadableCatalogue("it is empty")
-    named_json = Path(path).suffix.lower() in (".json", ".jsonl", ".ndjson")
-    if not (_XML.match(text) or _JSON.match(text) or named_json):
+    if not (_XML.match(text) or _JSON.match(text) or suffix in (".json", ".jsonl", ".ndjson")):
         return read_delimited(text, encoding)
     records.check_limit(len(text), "bytes of JSON or XML")
     if _XML.match(text):
         return trees.read_xml(text, encoding)
     try:
-        document = trees.parse_json(text)
+        document = parse_json(text)
     except UnreadableCatalogue:
         if table := trees.read_json_lines(text):
             return table

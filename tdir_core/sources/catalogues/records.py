@@ -62,7 +62,7 @@ class Problem:
     number: int | None  # as `Row.number`; None for the whole file
     message: str
     loses_a_record: bool = False  # a total or a footnote that is left out is no record
-    text: str | None = None  # what is left of a lost record; empty where nothing is
+    text: str | None = None  # what is left of a lost record
 
     def __str__(self) -> str:
         return self.message if self.number is None else f"Row {self.number}: {self.message}"
@@ -79,13 +79,16 @@ class Unread:
     number: int | None = None  # of the row that was made of it, if one was
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Catalogue:
     columns: Mapping[str, str]  # role -> the column that plays it
     header: tuple[str, ...]
     rows: Sequence[Row]
     problems: Sequence[Problem] = ()
     format: str = ""  # in words, such as "CSV (semicolons, Windows-1252)"
+    separator: str = ""  # of a CSV
+    encoding: str = ""  # of a text file, such as "UTF-8"
+    byte_order_mark: bool = False
     speaks_of_access: bool = False  # whether it has a column that could close a record
     unread: Sequence[Unread] = ()
 

@@ -66,6 +66,9 @@ class Table:
     format: str
     problems: list[Problem] = field(default_factory=list)
     roles: Mapping[str, str] = field(default_factory=dict)  # those that the format itself fixes
+    separator: str = ""  # of a CSV
+    encoding: str = ""  # of a text file
+    byte_order_mark: bool = False
     # Rows that were kept though they do not fit: by number, their excess of cells and their text
     uneven: Mapping[int, tuple[int, str]] = field(default_factory=dict)
     comments: Sequence[str] = ()

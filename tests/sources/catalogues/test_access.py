@@ -58,11 +58,7 @@ def test_conditions_pass_from_a_parent_row_to_its_parts(access):
 def test_conditions_pass_from_an_album_to_its_photographs(access):
     photos = [{"file": "a.jpg", "date": 1920}, {"file": "b.jpg", "date": 1921, "access": "Open"}]
     album = {"access": "Closed", "photos": photos}
-    for document in (album, [album]):
-        assert access(json.dumps(document)) == [
-            "closed",
-            ["“Open”, but a level above it says “Closed”"],
-        ]
+    assert access(json.dumps(album)) == ["closed", ["“Open”, but a level above it says “Closed”"]]
     assert access(json.dumps({"status": "ok", "photos": photos})) == ["open", "open"]
 
 

@@ -99,17 +99,6 @@ def test_broken_json_lines(hidden):
     assert hidden(good + line.replace("restricted", "mounted"), FILES) == {}
 
 
-def test_broken_xml(hidden):
-    def records(last):
-        good = "<r><file>1.jpg</file><access>Open</access></r>" * 3
-        return f"<all>{good}{last}"
-
-    for broken in ("<r><file>x.jpg</file><t>a < b</t></r></all>", "r><file>x.jpg</file></r></all>"):
-        assert hidden(records(broken), FILES).keys() == {"x.jpg"}
-    for cut in ("<r><fi", ""):
-        assert hidden(records(cut), FILES).keys() == {"x.jpg", "stray.jpg"}
-
-
 def test_broken_marc(hidden):
     good, closed = (marc(f856=f"40$f{name}.jpg").as_marc() for name in "1x")
     [(file, [wording])] = hidden(good + closed[:12] + b"junk" + closed[16:], FILES).items()

@@ -2,7 +2,7 @@ import pytest
 
 from tdir_core.sources.catalogues import UnreadableCatalogue
 
-WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
 
 TWO = [("a.jpg", "1937"), ("b.jpg", "1950/1959")]
 
@@ -12,18 +12,45 @@ TWO = [("a.jpg", "1937"), ("b.jpg", "1950/1959")]
     [
         *[("Café “Müller” – Åre, à l’été, 5 €", encoding) for encoding in WESTERN],
         ("Zoë", "cp1252"),
-        ("Straße für Fußgänger in Köln", "mac_roman"),
-        ("Straße für Fußgänger in Köln", "cp850"),
-        ("Вид на старую площадь и собор со стороны реки, зимой после войны", "cp1251"),
+        ("£5, 3½ × 4¼ in, 20°", "cp1252"),
+        ("Itâ\x80\x99s Ã¡ Ã± Ã§, as it was garbled long ago", "utf-8"),
     ],
 )
 def test_the_encoding_is_found(read, title, encoding):
     assert read(f"file;title\na.jpg;{title}\n".encode(encoding)).rows[0].title == title
 
 
-def test_a_row_pasted_from_an_older_file(read):
-    rows = read("file,title\na.jpg,Café\n".encode() + "b.jpg,Müller\n".encode("cp1252")).rows
-    assert [row.title for row in rows] == ["Café", "Müller"]
+@pytest.mark.parametrize(
+    ("title", "encoding"),
+    [
+        ("Mill", "utf-16-le"),
+        ("Straße für Fußgänger in Köln", "cp850"),
+        ("Вид на старую площадь и собор со стороны реки, зимой после войны", "cp1251"),
+    ],
+)
+def test_another_encoding_is_refused_with_the_remedy(read, title, encoding):
+    with pytest.raises(UnreadableCatalogue, match=r"catalogue\.csv: .*save it as UTF-8"):
+        read(f"file;title\na.jpg;{title}\n".encode(encoding))
+
+
+def test_the_user_is_told_of_windows_1252_which_may_be_a_mistake(read):
+    [problem] = read("file,title,date\na.jpg,Köln,1937\n".encode("mac_roman")).problems
+    assert "read as Windows-1252" in problem.message and "save it as UTF-8" in problem.message
+
+
+@pytest.mark.parametrize(
+    ("encoding", "separator", "expected"),
+    [
+        ("utf-8", ",", ("UTF-8", False)),
+        ("utf-8-sig", "|", ("UTF-8", True)),
+        ("utf-16", "\t", ("UTF-16", True)),
+        ("cp1252", ";", ("Windows-1252", False)),
+    ],
+)
+def test_the_catalogue_says_how_it_was_saved(read, encoding, separator, expected):
+    catalogue = read("file,title\na.jpg,Café\n".replace(",", separator).encode(encoding))
+    assert catalogue.separator == separator
+    assert (catalogue.encoding, catalogue.byte_order_mark) == expected
 
 
 def test_a_picture_is_no_catalogue(read):

@@ -5,7 +5,7 @@ from tdir_core.sources.catalogues import Catalogue, Row, match_rows
 
 def match(names, files):
     rows = [name if isinstance(name, Row) else Row(n, name) for n, name in enumerate(names)]
-    return match_rows(Catalogue({}, (), rows), files)
+    return match_rows(Catalogue(columns={}, header=(), rows=rows), files)
 
 
 def numbers(names, files):
@@ -74,6 +74,6 @@ def test_what_is_left_over_is_reported_and_a_restriction_is_never_lost():
 def test_a_photo_scanners_enhanced_front_and_back_and_a_name_from_an_address():
     rows = [Row(1, file="album_0007.jpg"), Row(2, file="caf%C3%A9.jpg")]
     files = ["album_0007.jpg", "album_0007_a.jpg", "album_0007_b.jpg", "café.jpg"]
-    matching = match_rows(Catalogue({}, ("file",), rows), files)
+    matching = match_rows(Catalogue(columns={}, header=("file",), rows=rows), files)
     assert [matching.rows_by_file[file].number for file in files] == [1, 1, 1, 2]
     assert matching.backs == {"album_0007_b.jpg"}

@@ -13,12 +13,6 @@ TWO = [("a.jpg", "1937"), ("b.jpg", "1950/1959")]
     [
         [A, B],
         {"count": 2, "tags": [{"name": "x"}] * 5, "response": {"docs": [A, B]}},
-        {"A-1": A, "A-2": B},
-        {"a.jpg": {"year": 1937}, "b.jpg": {"year": "1950s"}},
-        {"a.jpg": 1937, "b.jpg": "1950s"},
-        [["file", "date"], ["a.jpg", 1937], ["b.jpg", "1950s"]],
-        {"columns": ["file", "date"], "data": [["a.jpg", 1937], ["b.jpg", "1950s"]]},
-        {"file": {"0": "a.jpg", "1": "b.jpg"}, "date": {"0": 1937, "1": "1950s"}},
         [{"box": 1, "photos": [A]}, {"box": 2, "photos": [B]}],
         [{"media": {"path": r["file"]}, "dcterms:date": [{"@value": r["date"]}]} for r in (A, B)],
         [{"metadata": [{"label": k, "value": v} for k, v in r.items()]} for r in (A, B)],
@@ -28,13 +22,38 @@ def test_shapes_of_json(dated, document):
     assert dated(json.dumps(document), "c.json") == TWO
 
 
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"A-1": A, "A-2": B},
+        {"a.jpg": {"year": 1937}, "b.jpg": {"year": "1950s"}},
+        {"a.jpg": 1937, "b.jpg": "1950s"},
+        [["file", "date"], ["a.jpg", 1937], ["b.jpg", "1950s"]],
+        {"columns": ["file", "date"], "data": [["a.jpg", 1937], ["b.jpg", "1950s"]]},
+        {"file": {"0": "a.jpg", "1": "b.jpg"}, "date": {"0": 1937, "1": "1950s"}},
+        [{"access": "Closed", "photos": [A, B]}],
+        {"A-1": {"date": 1937}, "A-2": {"date": 1950, "restricted": True}},
+        {"public": [A, A], "restricted": [B]},
+    ],
+)
+def test_records_that_are_not_in_one_list_are_refused(read, document):
+    with pytest.raises(UnreadableCatalogue, match=r"c\.json: it holds no single list of records"):
+        read(json.dumps(document), "c.json")
+
+
+def test_records_that_name_no_file_are_found_by_their_dates(dated):
+    records = [{"id": "A-1", "date": 1937}, {"id": "A-2", "date": 1950}]
+    document = {"tags": [{"name": "x"}] * 5, "items": records}
+    assert dated(json.dumps(document), "c.json") == [("A-1", "1937"), ("A-2", "1950")]
+
+
+def test_one_record_whose_file_is_nested(dated):
+    assert dated(json.dumps({"media": {"path": "a.jpg"}, "date": 1937}), "c.json") == TWO[:1]
+
+
 def test_one_record_with_a_list_of_its_own(dated):
     record = A | {"people": [{"name": "X", "date": 1880}, {"name": "Y", "date": 1881}]}
     assert dated(json.dumps(record), "c.json") == TWO[:1]
-
-
-def test_json_edited_by_hand(dated):
-    assert dated('// box 4\n[{"file": "a.jpg", "date": 1937,},\n]', "c.json") == TWO[:1]
 
 
 def test_a_broken_line_costs_only_itself(read, dated):
@@ -47,9 +66,17 @@ def test_half_a_character_is_not_kept(read):
     assert read('[{"file": "a.jpg", "title": "x\\ud800"}]').rows[0].title == "x?"
 
 
-def test_broken_json_says_where(read):
-    with pytest.raises(UnreadableCatalogue, match="line 3, column 3"):
-        read('[\n {"file": "a.jpg"\n  "date": 1937}\n]')
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ('[\n {"file": "a.jpg"\n  "date": 1937}\n]', 3),
+        ('[\n{"file": "a.jpg"},\n{"file": "b.jpg",}\n]', 3),
+        ('// box 4\n[{"file": "a.jpg"}]', 1),
+    ],
+)
+def test_broken_json_says_where(read, text, line):
+    with pytest.raises(UnreadableCatalogue, match=rf"c\.json: .* not valid JSON at line {line},"):
+        read(text, "c.json")
 
 
 def xml(record, around="<all>{}</all>"):
@@ -86,9 +113,25 @@ def test_xml_keeps_its_declared_encoding_and_inline_text(read):
     assert read(text.encode("iso-8859-2")).rows[0].title == "The old Łódź café"
 
 
-def test_a_broken_xml_record_costs_only_itself(read, dated):
-    text = xml(
-        "<r><file>{file}</file><date>{date}</date></r>", "<all>{}<r><file>x</date></r></all>"
-    )
-    assert dated(text) == TWO
-    assert [(p.number, p.loses_a_record) for p in read(text).problems] == [(3, True)]
+def test_entities_and_ampersands_lose_no_text(read):
+    text = '<!DOCTYPE a SYSTEM "a" [<!ENTITY phone "T&eacute;l. 4"><!-- <!ENTITY copy "x"> -->]>'
+    text += '<a><r file="caf&eacute;.jpg" rights="Priv&eacute;"><title>&phone; &copy; A&B & &c; '
+    text += "&lt;&#233; <![CDATA[&amp;]]></title></r></a>"
+    [row] = read(text).rows
+    assert (row.file, row.title) == ("café.jpg", "Tél. 4 © A&B & &c; <é &amp;")
+    assert row.restricted
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        "<r><file>x.jpg</date></r></all>",
+        "<r><file>x.jpg</file><t>a < b</t><access>Closed</access></r></all>",
+        "<r><fi",
+        "",
+    ],
+)
+def test_broken_xml_is_refused_with_its_line(read, last):
+    text = xml("<r><file>{file}</file><date>{date}</date></r>\n", f"\n<all>{{}}{last}")
+    with pytest.raises(UnreadableCatalogue, match=r"c\.xml: it is not well-formed XML at line 4:"):
+        read(text, "c.xml")
