@@ -15,7 +15,7 @@ from tdir_core.sources.dates import YearRange, read_date
 @click.command()
 @archive_option
 @click.option("--folder", metavar="PATH", help="Within the photo folder; . is all of it.")
-@click.option("--collection", metavar="NAME", help="A collection or series in the catalogue.")
+@click.option("--collection", metavar="NAME", help="A collection in the catalogue.")
 @click.option("--years", metavar="DATE", help='Such as 1920-1939, 1950s or "after 1945".')
 @click.option("--remove", is_flag=True, help="Forget this folder's or collection's span.")
 @json_option

@@ -73,7 +73,7 @@ class NewDescription(Signed):
     keywords: str | None = Field(None, description="Separated by semicolons.")
     add_keywords: str = Field("", description="These join the keywords that each one has.")
     rights: str | None = None
-    series: str | None = None
+    series: str | None = Field(None, description="Its group on the light table.")
 
 
 class DateReading(BaseModel):
