@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from tdir_app.api.editing.shapes import Body, Changed, Counted, Id, Signed
 from tdir_app.web.access import CurrentArchive, Editor
+from tdir_core import NotFound
 from tdir_core.archive import Comparison, Wording
 from tdir_core.archive.screening import PATIENCE_SECONDS
 
@@ -84,6 +85,9 @@ def answer_comparison(
     """Say whether two are the same picture. One that `replaces` another gets its work."""
     pair = (answer.photograph_id, answer.other_id)
     if answer.kind == "replaces" and answer.same and archive.photographs([answer.other_id]):
+        asked = archive.restrictions.comparisons()
+        if (*pair, answer.kind) not in [(c.photograph_id, c.other_id, c.kind) for c in asked]:
+            raise NotFound("Those two are no longer asked about.")
         archive.sources.hand_over(*reversed(pair))
         return Answered(run=archive.sources.runs()[0].id)
     by = editor.name(answer.by)
