@@ -75,7 +75,7 @@ def why_unsupported() -> str:
         return (
             "it needs SQLite 3.37 or later, with FTS5 and JSON, and this Python has no such "
             "SQLite. Delete any .venv, and run this with a Python that brings its own, such as "
-            "Miniforge's (see docs/deployment.md)"
+            "Miniforge's (see docs/using/installing.md)"
         )
     return ""
 

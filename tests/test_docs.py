@@ -289,3 +289,11 @@ def test_links_lead_somewhere(file):
 def test_the_readme_lists_every_page():
     paths = [page.relative_to(REPOSITORY).as_posix() for page in PAGES if page != README]
     assert not [path for path in paths if f"({path})" not in read(README)]
+
+
+def test_the_pages_that_messages_and_comments_name_exist():
+    patterns = ["*.py", "*.toml", "*file", "benchmarks/*.py", "tests/**/*.py"]
+    patterns += [f"tdir_*/**/*.{kind}" for kind in ("py", "sql", "html", "js")]
+    source = " ".join(read(file) for pattern in patterns for file in REPOSITORY.glob(pattern))
+    named = set(re.findall(r"\bdocs/[\w/-]+\.md", source))
+    assert named and not [path for path in named if not (REPOSITORY / path).exists()]

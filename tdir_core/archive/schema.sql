@@ -1,4 +1,4 @@
--- The truth of an archive. docs/archive-format.md says what may change, and how.
+-- The truth of an archive. docs/developers/releasing.md says how it may change.
 
 -- JSON values: the encoder, the active head and settings.
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;

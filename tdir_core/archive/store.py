@@ -102,7 +102,7 @@ def check_sqlite() -> None:
     raise ArchiveError(
         f"TDIR needs SQLite 3.37 or later, with FTS5 and JSON, and this Python's SQLite "
         f"{sqlite3.sqlite_version} falls short. Delete .venv, and install TDIR again with a "
-        "Python that brings its own, such as Miniforge's (see docs/deployment.md)."
+        "Python that brings its own, such as Miniforge's (see docs/using/installing.md)."
     )
 
 

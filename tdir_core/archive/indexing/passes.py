@@ -45,7 +45,7 @@ _UNSOUGHT = (
 _LABELS = {"photographs": "Encoding photographs", "objects": "Finding objects"}
 _LABELS["text"] = "Reading the writing"
 
-# Seconds a photograph on two AVX2 cores, roughly, decoding aside. See docs/speed.md.
+# Rough seconds a photograph on two AVX2 cores, decoding aside. See docs/developers/measurements.md.
 _REFERENCE_PACE = {"photographs": 0.12, "objects": 0.6, "text": 0.1, "closer": CLOSER_PACE}
 _FEWEST_TO_TIME = 32
 

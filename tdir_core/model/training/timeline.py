@@ -16,7 +16,7 @@ from tdir_core.model.samples import Samples
 from tdir_core.model.text_dater import TextDater, log_prior
 
 ERA_YEARS = 20
-# How blind to medium and subject a timeline is made; docs/evaluation.md compares the choices.
+# How blind to medium and subject a timeline is; `benchmarks.portable_dating --variants` compares.
 BLINDNESS, CLOSER_BLINDNESS = 0.0, 0.5
 
 _USUAL_SCALE = 1.3  # of all prompts together
