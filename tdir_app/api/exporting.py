@@ -21,9 +21,9 @@ from tdir_app.api.editing.shapes import Id
 from tdir_app.api.shapes import MOST_RESULTS, SearchParameters
 from tdir_app.exports import PRESETS, ExportError, export
 from tdir_app.exports.original import original_suffix
+from tdir_app.exports.presets import contents_of
 from tdir_app.exports.request import CannotWrite
 from tdir_app.exports.selection import RANKED_RESULTS, select
-from tdir_app.exports.writing import contents_of
 from tdir_app.web.access import ArchiveKey, CurrentAccess, CurrentArchive
 from tdir_app.web.pictures import for_other_websites
 from tdir_app.wording import withheld_note

@@ -50,7 +50,7 @@ def command(
     Example:
       tdir evaluate --archive my-archive --years 1930-1999 --to report.html
     """
-    from tdir_app.report.writing import write_report
+    from tdir_app.report.html_report import write_report
     from tdir_core import Archive
     from tdir_core.model import read_span
 
@@ -70,7 +70,7 @@ def _lines(evaluation: Evaluation) -> Iterator[str]:
     from tdir_core.evaluation import MODES
 
     yield f"{'Dating':<48}{'Error':>8}{'Within 5 years':>16}{'In the 80% range':>18}"
-    rows = {footing.gallery: footing.scores for footing in evaluation.dating.footings}
+    rows = {each.gallery: each.scores for each in evaluation.dating.galleries}
     if evaluation.dating.left_out:
         rows["unseen collections, each counting equally"] = evaluation.dating.left_out
     for name, each in rows.items():

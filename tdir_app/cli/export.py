@@ -7,8 +7,8 @@ from click.core import ParameterSource
 from tdir_app.cli._options import archive_option, device_option, emit, json_option, progress_bars
 from tdir_app.cli._query import query_arguments, query_options
 from tdir_app.exports import PRESETS, export
+from tdir_app.exports.presets import contents_of, find_preset
 from tdir_app.exports.selection import RANKED_RESULTS, select
-from tdir_app.exports.writing import contents_of, find_preset
 from tdir_app.wording import withheld_note
 from tdir_core import Archive
 from tdir_core.archive import BACKS_TEXT, by_date

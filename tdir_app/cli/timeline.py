@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from tdir_app.cli._options import archive_option, device_option, emit, json_option, progress_bars
-from tdir_core.timeline import DEFAULT_PROMPT, FIRST_YEAR, TRIALS
+from tdir_core.timeline import DEFAULT_FIRST_YEAR, DEFAULT_PROMPT, TRIALS
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _NAMES = {
@@ -27,7 +27,9 @@ _NAMES = {
     show_default=True,
     help="Your own, or P1 to P9 (the paper's).",
 )
-@click.option("--from", "first", default=FIRST_YEAR, show_default=True, help="The first year.")
+@click.option(
+    "--from", "first", default=DEFAULT_FIRST_YEAR, show_default=True, help="The first year."
+)
 @click.option("--to", "last", type=int, help="The last year.  [default: this year]")
 @click.option(
     "--trials",

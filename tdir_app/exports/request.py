@@ -37,7 +37,7 @@ class CannotWrite(ExportError):
         super().__init__(f"Cannot write {path}: {self.cause}. {remedy}.")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ExportRequest:
     archive: Archive
     photographs: Sequence[Photograph]

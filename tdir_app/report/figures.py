@@ -15,23 +15,23 @@ _SPOKES = 16
 
 def error_by_decade(study: DatingStudy) -> str:
     figure = go.Figure()
-    for footing in study.footings:
+    for dated in study.galleries:
         figure.add_scatter(
-            x=[int(decade) for decade in footing.by_decade],
-            y=[scores.error for scores in footing.by_decade.values()],
-            hovertext=[f"{each.photographs} photographs" for each in footing.by_decade.values()],
-            name=footing.gallery,
+            x=[int(decade) for decade in dated.by_decade],
+            y=[scores.error for scores in dated.by_decade.values()],
+            hovertext=[f"{each.photographs} photographs" for each in dated.by_decade.values()],
+            name=dated.gallery,
         )
     return _finished(figure, "True decade", "Mean error in years")
 
 
 def calibration(study: DatingStudy) -> str:
     figure = go.Figure()
-    for footing in study.footings:
+    for dated in study.galleries:
         figure.add_scatter(
-            x=[each.promised for each in footing.calibration],
-            y=[each.observed for each in footing.calibration],
-            name=footing.gallery,
+            x=[each.promised for each in dated.calibration],
+            y=[each.observed for each in dated.calibration],
+            name=dated.gallery,
         )
     figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line={"dash": "dot", "width": 1})
     return _finished(figure, "Share that a range promises", "Share that it holds")

@@ -31,7 +31,7 @@ from tdir_core.progress import Progress, silent
 from tdir_core.sources.dates import YearRange
 from tdir_core.sources.pictures import UnreadablePicture, load_picture
 from tdir_core.timeline.methods import fit_method
-from tdir_core.timeline.year_vectors import DEFAULT_PROMPT, FIRST_YEAR, encode_years
+from tdir_core.timeline.year_vectors import DEFAULT_FIRST_YEAR, DEFAULT_PROMPT, encode_years
 from tdir_core.vision.detector import read_categories
 from tdir_core.vision.encoder import Encoder, EncoderId, load_encoder
 from tdir_core.vision.weights import local_folder
@@ -324,7 +324,7 @@ def method_dater(
     """One of the methods of A Matter of Time. Of the head, only its encoder's text is used."""
     if head.prompts is None:
         raise TdirError(f"{head.encoder.name} has no text tower, which {method!r} needs.")
-    first, last = within or (FIRST_YEAR, None)
+    first, last = within or (DEFAULT_FIRST_YEAR, None)
     years = encode_years(encoder, prompt or DEFAULT_PROMPT, first, last, progress)
     timeline = fit_method(method, years, progress)
     return lambda photographs: [(round(y), None, None) for y in timeline.date(photographs).tolist()]

@@ -1,14 +1,19 @@
-"""How good a set of year curves is, on the same three footings as search."""
+"""How good a set of year curves is, on the same three galleries as search."""
 
 from __future__ import annotations
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tdir_core.arrays import Floats, Ints
-from tdir_core.evaluation.gallery import Spread
+from tdir_core.evaluation.gallery import (
+    TRAINING_SET,
+    UNSEEN_COLLECTIONS,
+    UNSEEN_PHOTOGRAPHS,
+    Spread,
+)
 from tdir_core.model.head import Head
 from tdir_core.model.object_dates import CategoryDatingScore, score_categories
 from tdir_core.model.ranges import year_and_range
@@ -27,7 +32,7 @@ _MOST_COLLECTIONS = 20
 _FEWEST_IN_A_COLLECTION = 10
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class DatingScores:
     photographs: int
     error: float  # mean absolute, in years, of the median against the middle of the true range
@@ -79,8 +84,8 @@ def calibration(curves: Floats, years: Ints, true_years: Floats) -> list[Coverag
     return found
 
 
-@dataclass(frozen=True)
-class Footing:
+@dataclass(frozen=True, kw_only=True)
+class GalleryScores:
     """Dating on one gallery, over all of its photographs."""
 
     gallery: str
@@ -90,7 +95,7 @@ class Footing:
     calibration: list[Coverage]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class CollectionScores:
     name: str
     guess_error: float  # of always answering its median year
@@ -99,15 +104,15 @@ class CollectionScores:
     learned_error: Spread | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class DatingStudy:
-    footings: list[Footing]
+    galleries: list[GalleryScores]
     collections: list[CollectionScores]
     left_out: DatingScores | None  # the mean over collections, each counting equally
-    witnesses: list[CategoryDatingScore]
+    category_scores: list[CategoryDatingScore]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class MethodScores:
     """Means over collections, each counting equally."""
 
@@ -131,9 +136,9 @@ def study_dating(
         trained.append(learned_head.year_curves(samples.photographs, samples.closer)[close])
         held_out.append(corrected.curves[close])
     unlearned = start.year_curves(samples.photographs, samples.closer)
-    footings = [
-        _footing("training set", trained, start.years, samples.years[close]),
-        _footing("unseen photographs", held_out, start.years, samples.years[close]),
+    galleries = [
+        _score_gallery(TRAINING_SET, trained, start.years, samples.years[close]),
+        _score_gallery(UNSEEN_PHOTOGRAPHS, held_out, start.years, samples.years[close]),
     ]
 
     collections, foreign_curves, foreign_years = [], [], []
@@ -148,15 +153,28 @@ def study_dating(
         learned = _learned_alone(samples.subset(samples.collections == name), start, seeds)
         guess = mean_absolute_error(np.median(truth), truth)
         spread = Spread.of([each.error for each in learned]) if learned else None
-        collections.append(CollectionScores(name, guess, left_out, _mean(learned), spread))
+        collections.append(
+            CollectionScores(
+                name=name,
+                guess_error=guess,
+                left_out=left_out,
+                learned=_mean(learned),
+                learned_error=spread,
+            )
+        )
     if foreign_curves:
         pooled = [np.concatenate(foreign_curves)]
-        footings.append(
-            _footing("unseen collections", pooled, start.years, np.concatenate(foreign_years))
+        galleries.append(
+            _score_gallery(UNSEEN_COLLECTIONS, pooled, start.years, np.concatenate(foreign_years))
         )
     progress("Measuring dates", steps, steps)
     mean = _mean([each.left_out for each in collections if each.left_out])
-    return DatingStudy(footings, collections, mean, score_categories(samples))
+    return DatingStudy(
+        galleries=galleries,
+        collections=collections,
+        left_out=mean,
+        category_scores=score_categories(samples),
+    )
 
 
 def study_timelines(
@@ -175,7 +193,7 @@ def study_timelines(
             float(np.mean([measure(row.predicted[own], close.years[own]) for own in members]))
             for measure in (mean_absolute_error, time_adaptive_accuracy)
         )
-        return MethodScores(row.name, error, tai, row.milliseconds)
+        return MethodScores(name=row.name, error=error, tai=tai, milliseconds=row.milliseconds)
 
     years = encode_years(encoder, progress=progress)
     methods = compare_methods(years, close.photographs, close.years, progress=progress)
@@ -196,21 +214,24 @@ def _learned_alone(own: Samples, start: Head, seeds: int) -> list[DatingScores]:
     return [score_dating(each, start.years, own.years[own.measurable]) for each in curves]
 
 
-def _footing(gallery: str, curves_by_seed: list[Floats], years: Ints, truth: Floats) -> Footing:
+def _score_gallery(
+    gallery: str, curves_by_seed: list[Floats], years: Ints, truth: Floats
+) -> GalleryScores:
     """Tables are of the first seed; the error's spread is over all."""
     errors = Spread.of([score_dating(curves, years, truth).error for curves in curves_by_seed])
     first = curves_by_seed[0]
-    return Footing(
-        gallery,
-        score_dating(first, years, truth),
-        errors,
-        scores_by_decade(first, years, truth),
-        calibration(first, years, truth),
+    return GalleryScores(
+        gallery=gallery,
+        scores=score_dating(first, years, truth),
+        error_over_seeds=errors,
+        by_decade=scores_by_decade(first, years, truth),
+        calibration=calibration(first, years, truth),
     )
 
 
 def _mean(scores: list[DatingScores]) -> DatingScores | None:
     if not scores:
         return None
-    means = np.mean([astuple(each) for each in scores], axis=0).tolist()
-    return DatingScores(round(means[0]), *means[1:])
+    names = [field.name for field in fields(DatingScores)]
+    means = {name: np.mean([getattr(each, name) for each in scores]).item() for name in names}
+    return DatingScores(**means | {"photographs": round(means["photographs"])})

@@ -10,6 +10,9 @@ from tdir_core.model.head import Head
 from tdir_core.model.samples import Samples
 
 LABEL_LABEL, IMAGE_LABEL, IMAGE_IMAGE = MODES = ("label + label", "image + label", "image + image")
+TRAINING_SET = "training set"
+UNSEEN_PHOTOGRAPHS = "unseen photographs"
+UNSEEN_COLLECTIONS = "unseen collections"
 FEWEST_ANSWERS = 5  # a category and a period are asked for only if this many objects are both
 _MOST_OBJECTS = 10_000
 _MOST_CELLS = 300

@@ -12,6 +12,9 @@ from tdir_core.arrays import Floats, Mask, unit
 from tdir_core.evaluation import rankings
 from tdir_core.evaluation.gallery import (
     LABEL_LABEL,
+    TRAINING_SET,
+    UNSEEN_COLLECTIONS,
+    UNSEEN_PHOTOGRAPHS,
     Gallery,
     Outcomes,
     Queries,
@@ -33,18 +36,13 @@ from tdir_core.model.training.pairs import ABLATIONS
 from tdir_core.model.training.recipes import FEWEST_DATES, archive_head, portable_head, space_for
 from tdir_core.progress import Progress, silent
 
-TRAINING_SET, UNSEEN_PHOTOGRAPHS, UNSEEN_COLLECTIONS = GALLERIES = (
-    "training set",
-    "unseen photographs",
-    "unseen collections",
-)
 DEFAULT, PAPER = "what plus when (the default)", "the paper's queries"
 _HELD_OUT_PART = 3  # a third of the photographs
 
 Ranking = Callable[[Queries], Floats]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Geometry:
     mean_cosine: float  # mean |cos| between categories and periods; 0 is orthogonal
     random_cosine: float  # the same for random vectors with as many dimensions
@@ -82,7 +80,7 @@ class Precision:
     joint: Spread
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Breakdown:
     """On unseen photographs."""
 
@@ -92,7 +90,7 @@ class Breakdown:
     slices: list[Slice]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SearchStudy:
     years: tuple[int, int]
     gallery_sizes: dict[str, int]  # objects, as a mean over seeds
@@ -138,16 +136,16 @@ def study_search(
                         found[trial.gallery, method, queries.mode].append(outcomes)
     progress("Training and searching", seeds, seeds)
     return SearchStudy(
-        years,
-        {gallery: round(np.mean(counts)) for gallery, counts in sizes.items()},
-        [_precision(*key, outcomes) for key, outcomes in found.items()],
-        [
+        years=years,
+        gallery_sizes={gallery: round(np.mean(counts)) for gallery, counts in sizes.items()},
+        precision=[_precision(*key, outcomes) for key, outcomes in found.items()],
+        breakdowns=[
             breakdown
             for (gallery, method, mode), outcomes in found.items()
             if gallery == UNSEEN_PHOTOGRAPHS and method in (DEFAULT, PAPER)
             for breakdown in _breakdowns(method, mode, outcomes, start)
         ],
-        geometry,
+        geometry=geometry,
     )
 
 
@@ -226,4 +224,4 @@ def _breakdowns(
             "gap": abs(target - source) * PERIOD_YEARS,
         }
     for by, values in labels.items():
-        yield Breakdown(method, mode, by, slices(values, precision))
+        yield Breakdown(method=method, mode=mode, by=by, slices=slices(values, precision))

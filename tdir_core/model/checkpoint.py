@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from tdir_core.vision.encoder import Encoder
 
 FORMAT_VERSION = 2
-SHIPPED = "head.safetensors"
+HEAD_FILE = "head.safetensors"
 
 _PARTS: dict[str, type] = {
     "encoder": EncoderId,
@@ -49,8 +49,6 @@ _PARTS: dict[str, type] = {
     "kernel": Kernel,
 }
 _HALF_PRECISION = ("projection", "landmarks")  # most of the file's size
-
-HEAD_FILE = "head.safetensors"
 
 
 class CheckpointError(TdirError):
@@ -109,7 +107,7 @@ def load_head(file: Path | str | None = None) -> Head:
 
 @cache
 def shipped_head() -> Head:
-    return load_head(checkpoints_folder() / SHIPPED)
+    return load_head(checkpoints_folder() / HEAD_FILE)
 
 
 def sealed(head: Head) -> Head:

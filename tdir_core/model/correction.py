@@ -176,7 +176,7 @@ class Regression:
         opinions = [
             np.log(looks.curves + 1e-6),
             -np.log1p(apart**2 / (4 * (doubt + _OWN**2))[:, None]),  # Student's t
-            # A series of pictures gives away its very year; clothes and cars only the decade.
+            # A run of pictures gives away its very year; clothes and cars only the decade.
             *(
                 np.log(np.maximum(blur(curves, w), 0) + 0.15 * looks.curves + 1e-4)
                 for w in (1.5, 5)

@@ -12,7 +12,7 @@ _RIDGE = 1.0
 _FEWEST_OBJECTS = 15
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class CategoryDatingScore:
     category: str
     objects: int
@@ -36,7 +36,11 @@ def score_categories(samples: Samples) -> list[CategoryDatingScore]:
                 float(np.abs(answer - years[own]).mean())
                 for answer in (predicted[own], np.median(years[own]))
             )
-            found.append(CategoryDatingScore(str(category), int(own.sum()), error, guess))
+            found.append(
+                CategoryDatingScore(
+                    category=str(category), objects=int(own.sum()), error=error, guess_error=guess
+                )
+            )
     return sorted(found, key=lambda each: -each.gain)
 
 

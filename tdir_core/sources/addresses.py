@@ -28,7 +28,7 @@ _WORTH_RETRYING = (408, 425, 429, 500, 502, 503, 504)
 _DOWN_SECONDS = 60
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RetryPolicy:
     """All times are in seconds."""
 

@@ -63,7 +63,7 @@ _XMP_UUID, _XMP_TAG = bytes.fromhex("be7acfcb97a942e89c71999491e3afac"), 700
 Layer = dict[str, str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Embedded:
     """`date` is one that somebody knew; an estimate that TDIR wrote is never read back as one."""
 
@@ -96,7 +96,7 @@ def read_embedded(picture: Path, sidecar: Path | None = None) -> Embedded:
             said["clock_date"] = date * (date not in (ours, _date(layer, scanned, camera=False)))
         if ours and "estimate" in source:
             said["accepted_estimate"] = ours * ("accepted" in source)
-    return Embedded(*(said.get(each.name, "") for each in fields(Embedded)))
+    return Embedded(**{each.name: said.get(each.name, "") for each in fields(Embedded)})
 
 
 def _by_role(layer: Layer) -> Layer:

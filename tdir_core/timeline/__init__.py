@@ -4,16 +4,16 @@ from tdir_core.timeline.bezier import fit_bezier, fit_kernel_pca
 from tdir_core.timeline.methods import METHODS, compare_orders
 from tdir_core.timeline.umap_timeline import TRIALS, fit_umap, tune_umap
 from tdir_core.timeline.year_vectors import (
+    DEFAULT_FIRST_YEAR,
     DEFAULT_PROMPT,
-    FIRST_YEAR,
     YearVectors,
     encode_years,
     read_year_vectors,
 )
 
 __all__ = [
+    "DEFAULT_FIRST_YEAR",
     "DEFAULT_PROMPT",
-    "FIRST_YEAR",
     "METHODS",
     "TRIALS",
     "YearVectors",

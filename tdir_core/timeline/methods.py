@@ -26,8 +26,8 @@ from tdir_core.timeline.metrics import (
 )
 from tdir_core.timeline.umap_timeline import TRIALS, UmapSettings, fit_umap_timeline, tune_umap
 from tdir_core.timeline.year_vectors import (
+    DEFAULT_FIRST_YEAR,
     DEFAULT_PROMPT,
-    FIRST_YEAR,
     PAPER_PROMPTS,
     YearVectors,
     encode_years,
@@ -88,7 +88,7 @@ def fit_method(name: str, prompts: YearVectors, progress: Progress = silent) -> 
     return METHODS[name].fit(prompts, progress)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Accuracy:
     name: str
     mae: float
@@ -127,7 +127,7 @@ def compare_prompts(
     pictures: Floats,
     years: Floats,
     prompts: Iterable[str] = (*PAPER_PROMPTS, DEFAULT_PROMPT),
-    first: int = FIRST_YEAR,
+    first: int = DEFAULT_FIRST_YEAR,
     last: int | None = None,
     progress: Progress = silent,
 ) -> list[Accuracy]:
@@ -146,9 +146,9 @@ def _score(name: str, timeline: Timeline, pictures: Floats, years: Floats) -> Ac
         timeline.date(pictures[:1])
         seconds.append(time.perf_counter() - start)
     return Accuracy(
-        name,
-        mean_absolute_error(predicted, years),
-        time_adaptive_accuracy(predicted, years),
-        1000 * min(seconds),
-        predicted,
+        name=name,
+        mae=mean_absolute_error(predicted, years),
+        tai=time_adaptive_accuracy(predicted, years),
+        milliseconds=1000 * min(seconds),
+        predicted=predicted,
     )

@@ -18,7 +18,7 @@ _MOST_NEIGHBOURS = 0.25  # of the years
 _RANDOM_TRIALS = 8  # TPE models the objective only after these
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class UmapSettings:
     """The defaults are the library's."""
 
@@ -105,9 +105,9 @@ def _search(prompts: YearVectors, trials: int, progress: Progress) -> UmapTimeli
         progress("Tuning UMAP", done, trials)
         trial = study.ask()
         settings = UmapSettings(
-            trial.suggest_int("neighbours", min(5, most), most, log=True),
-            trial.suggest_float("min_dist", 0.0, 1.0),
-            trial.suggest_categorical("start", ["spectral", "pca"]),
+            neighbours=trial.suggest_int("neighbours", min(5, most), most, log=True),
+            min_dist=trial.suggest_float("min_dist", 0.0, 1.0),
+            start=trial.suggest_categorical("start", ["spectral", "pca"]),
         )
         tried.append(fit_umap_timeline(prompts, settings))
         study.tell(trial, measure_order(tried[-1].positions, prompts.years).rho)

@@ -34,7 +34,7 @@ PAPER_PROMPTS = {
 }
 DEFAULT_PROMPT = "a photograph taken in {year}"
 
-FIRST_YEAR = 1860
+DEFAULT_FIRST_YEAR = 1860
 FEWEST_YEARS = 5  # below this a neighbour graph, and so UMAP, means nothing
 _LAST_POSSIBLE_YEAR = 2999
 _BATCH = 32
@@ -66,7 +66,7 @@ class YearVectors:
 def encode_years(
     encoder: Encoder,
     prompt: str = DEFAULT_PROMPT,
-    first: int = FIRST_YEAR,
+    first: int = DEFAULT_FIRST_YEAR,
     last: int | None = None,
     progress: Progress = silent,
 ) -> YearVectors:

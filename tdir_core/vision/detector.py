@@ -121,7 +121,7 @@ def read_categories(path: Path | str | None = None) -> tuple[str, ...]:
     return categories
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Selection:
     """Which boxes become objects. Each costs an encoding."""
 
@@ -210,7 +210,9 @@ def load_detector(
     max_objects: int = Selection.max_objects,
 ) -> Detector:
     """A detector for `categories`, by default the built-in list. It loads at its first use."""
-    selection = Selection(threshold, min_crop_pixels, max_objects)
+    selection = Selection(
+        threshold=threshold, min_crop_pixels=min_crop_pixels, max_objects=max_objects
+    )
     return Detector(
         read_categories() if categories is None else categories, device, selection, DETECTOR
     )

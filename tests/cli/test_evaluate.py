@@ -47,7 +47,7 @@ def test_every_gallery_method_and_mode_is_measured(report):
     assert {"text arithmetic", "retrieve and rerank", "the paper's queries, no swap"} < set(unseen)
     default = unseen["what plus when (the default)"]
     assert unseen["untrained, factorised"] < default < unseen["the best possible"]
-    trained, held_out, foreign = (each["scores"]["error"] for each in found["dating"]["footings"])
+    trained, held_out, foreign = (each["scores"]["error"] for each in found["dating"]["galleries"])
     assert trained < held_out < foreign
     assert [each["name"] for each in found["methods"]][:2] == ["probe", "bezier"]
     assert len(found["prompts"]) == 10

@@ -57,7 +57,7 @@ def test_the_shipped_head_suits_the_default_encoder_and_categories():
     head = checkpoint.shipped_head()
     assert (head.encoder, head.categories) == (DEFAULT_ENCODER, read_categories())
     assert (head.closer_look.encoder, head.years[0]) == (CLOSER_ENCODER, 1839)
-    assert (checkpoints_folder() / checkpoint.SHIPPED).stat().st_size < 10_000_000
+    assert (checkpoints_folder() / checkpoint.HEAD_FILE).stat().st_size < 10_000_000
 
 
 def test_regression_snapshot_of_the_shipped_heads_error(shared):

@@ -97,7 +97,7 @@ class RunState:
                 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Recipe:
     backbone: str
     epochs: int = 10
@@ -106,7 +106,7 @@ class Recipe:
     seed: int = 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Scores:
     """On the crops of photographs that were kept out of training, beside guessing the usual."""
 
@@ -117,7 +117,7 @@ class Scores:
     median_year_error: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class BackboneReport:
     head: str
     crops: int
@@ -187,7 +187,9 @@ def train_backbone(
         scores = _score(head, crops, trained, *unseen)
     save_head(head, folder / HEAD_FILE)
     save_backbone(backbone, folder)
-    return BackboneReport(head.name, len(trained), steps, resumed_at, scores)
+    return BackboneReport(
+        head=head.name, crops=len(trained), steps=steps, resumed_at=resumed_at, held_out=scores
+    )
 
 
 def check_backbone(name: str, folder: Path) -> None:

@@ -17,7 +17,7 @@ _ANCHOR_SHARE = 0.15
 _CATEGORY_REACH, _PERIOD_REACH = 0.3, 0.2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Variant:
     swap: bool = True
     auxiliary: bool = True  # without them, the swap displaces by the period proxies themselves

@@ -28,7 +28,7 @@ Key = Callable[[str], str]
 Groups = dict[str, list[str]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Matching:
     rows_by_file: dict[str, Row]  # the scans of one record share its row
     rows_without_file: Sequence[Row]
@@ -60,12 +60,12 @@ def match_rows(catalogue: Catalogue, files: Iterable[str]) -> Matching:
     first = {places[0] for places in joins.found.values()}
     named = {place for places in joins.found.values() for place in places}
     return Matching(
-        rows_by_file,
-        [row for place, row in enumerate(rows) if place not in named],
-        [file for file in joins.files if file not in rows_by_file],
-        [rows[place] for place in sorted(named - first)],
-        _backs(joins.found, rows),
-        doubtful,
+        rows_by_file=rows_by_file,
+        rows_without_file=[row for place, row in enumerate(rows) if place not in named],
+        files_without_row=[file for file in joins.files if file not in rows_by_file],
+        repeated_rows=[rows[place] for place in sorted(named - first)],
+        backs=_backs(joins.found, rows),
+        doubtful=doubtful,
     )
 
 

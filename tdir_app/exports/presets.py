@@ -1,8 +1,8 @@
-"""The front door of the exports."""
+"""The forms that an export may take, what each may hold, and the call that makes one."""
 
 import os
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -31,6 +31,7 @@ FORMATS = {
 class Preset:
     write: Callable[[ExportRequest], None]
     suffixes: tuple[str, ...]  # the usual one first; none stands for a folder
+    _: KW_ONLY
     for_editors: bool = False  # it holds more than visitors may see, or is too large to ask for
     to_publish: bool = False  # it holds only what visitors may see, whoever makes it
     on_request: bool = False  # it holds restricted photographs only where those are asked for
@@ -97,17 +98,17 @@ def export(
         archive, photographs, chosen, only_changed, with_restricted, public_fields
     )
     request = ExportRequest(
-        contents.archive,
-        [without_rejected(photograph) for photograph in contents.photographs],
-        path,
-        title or "Photographs",
-        base_url,
-        picture_address,
-        progress,
-        manifest_address,
-        parent.strip(),
-        entries,
-        only_changed,
+        archive=contents.archive,
+        photographs=[without_rejected(photograph) for photograph in contents.photographs],
+        destination=path,
+        title=title or "Photographs",
+        base_url=base_url,
+        picture_address=picture_address,
+        progress=progress,
+        manifest_address=manifest_address,
+        parent=parent.strip(),
+        entries=entries,
+        only_changed=only_changed,
     )
     try:
         chosen.write(request)
@@ -116,7 +117,7 @@ def export(
     return path
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Contents:
     archive: Archive  # as the export sees it
     photographs: list[Photograph]
@@ -140,7 +141,7 @@ def contents_of(
             raise ExportError(
                 f"What {'has changed' if only_changed else 'is restricted'} is for editors."
             )
-        return Contents(archive, list(photographs))
+        return Contents(archive=archive, photographs=list(photographs))
     if with_restricted and preset.to_publish and not preset.on_request:
         raise ExportError("That is made to be published, so it cannot hold restricted photographs.")
     if only_changed:
@@ -148,7 +149,7 @@ def contents_of(
         if not photographs:
             raise ExportError("None of these photographs has been dated or described here.")
     if with_restricted or not (preset.to_publish or preset.on_request):
-        return Contents(archive, list(photographs))
+        return Contents(archive=archive, photographs=list(photographs))
     archive.restrictions.follow()
     hidden = {*archive.restrictions.all()}
     kept = [each for each in photographs if each.id not in hidden]
@@ -168,7 +169,12 @@ def contents_of(
     if not kept:
         what = "restricted" if restricted == len(photographs) else "restricted, or backs"
         raise ExportError(f"All these photographs are {what}, so none can be published.")
-    return Contents(archive, kept, restricted, len(photographs) - restricted - len(kept))
+    return Contents(
+        archive=archive,
+        photographs=kept,
+        restricted=restricted,
+        backs=len(photographs) - restricted - len(kept),
+    )
 
 
 def find_preset(name: str, path: Path) -> Preset:
