@@ -12,6 +12,7 @@ from tdir_app.cli import index, search, train
 from tdir_core.archive.samples import read_crops
 from tdir_core.archive.store import Store
 from tdir_core.errors import TdirError
+from tdir_core.files import digest_of
 from tdir_core.model.training.backbone import Recipe, train_backbone
 from tdir_core.progress import Stopped
 from tdir_core.vision.backbones import hub_name
@@ -48,6 +49,9 @@ def world(tmp_path_factory):
         image = Image.new("RGB", (64, 64 + number), TINTS[scan.looks])
         ImageDraw.Draw(image).rectangle(SHAPES[scan.category], "white")
         image.save(folder / "photos" / scan.file)
+    with Store(folder / "archive") as store, store.transaction() as db:
+        redrawn = [(digest_of(folder / "photos" / scan.file), scan.file) for scan in scans]
+        db.executemany("UPDATE photographs SET digest = ? WHERE file = ?", redrawn)
     published("test_resnet", folder / "tiny")
     return folder
 
