@@ -63,5 +63,5 @@ def furnish(folder):
     make_archive(folder, scans).rename(folder / "my-archive")
     names = ["scans/1.jpg", "scans/2.jpg", "dress.jpg", "bus.jpg", "portrait.jpg", "undated.tif"]
     pictures = {name: seed for seed, name in enumerate(names, 1)}
-    catalogue = "file,title,date\n1.jpg,Quay,1931\n2.jpg,Market,c. 1950\n"
+    catalogue = "file,title,date,access\n1.jpg,Quay,1931,\n2.jpg,Market,c. 1950,Ask first\n"
     return put(folder, {**pictures, "scans/3.jpg": "no picture", "catalogue.csv": catalogue})

@@ -118,8 +118,11 @@ def test_the_references_examples_run_and_print_the_keys_that_it_shows(furnished)
         assert result.exit_code == 0, (name, arguments, result.output)
         printed.setdefault(name, []).append(json.loads(result.stdout) if as_json else None)
     assert set(printed) == set(COMMANDS) - {"serve", "pack-demo"}
-    for name, values in printed.items():
-        assert keys_shown(section(COMMANDS_PAGE, f"tdir {name}")) <= keys_in(values), name
+    assert not [
+        (name, key)
+        for name, values in printed.items()
+        for key in keys_shown(section(COMMANDS_PAGE, f"tdir {name}")) - keys_in(values)
+    ]
 
 
 def test_the_reference_has_every_variable_and_no_other():
