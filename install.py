@@ -81,7 +81,7 @@ def why_unsupported() -> str:
 
 
 def sqlite_will_do() -> bool:
-    """The same test as in tdir_core/archive/store.py, which cannot be imported yet."""
+    """The same test as in tdir_core/archive/store, which cannot be imported yet."""
     try:
         import sqlite3
     except ImportError:  # a Python that was compiled without it

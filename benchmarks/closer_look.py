@@ -11,7 +11,7 @@ import click
 
 from tdir_core import Archive
 from tdir_core.archive.indexing import closer_pass
-from tdir_core.archive.store import Store
+from tdir_core.archive.store.database import Store
 from tdir_core.vision.encoder import CLOSER_ENCODER
 
 
@@ -34,7 +34,7 @@ def typing(archive: Path, dates: int) -> None:
                 "(SELECT id FROM photographs ORDER BY digest LIMIT ?)",
                 (dates,),
             )
-            for question in copy.learning.ask(3):
+            for question in copy.questions.ask(3):
                 started = time.process_time()
                 copy.review.decide("typed", [question.id], by="benchmark", date_text="1950")
                 seconds = time.process_time() - started

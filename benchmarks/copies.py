@@ -16,10 +16,11 @@ import numpy as np
 
 from benchmarks.prints import KINDS, make_print
 from tdir_core import Archive
-from tdir_core.archive.demo import demo_folder
-from tdir_core.archive.likeness import copies_of, update_copies
-from tdir_core.archive.previews import original
-from tdir_core.archive.store import pack
+from tdir_core.archive.copies.likeness import copies_of, update_copies
+from tdir_core.archive.indexing.storing import add_with_record
+from tdir_core.archive.publishing.demo import demo_folder
+from tdir_core.archive.records.previews import original
+from tdir_core.archive.store.values import pack
 from tdir_core.sources.pictures import load_picture
 from tdir_core.vision.local_features import Details, same_picture
 
@@ -79,11 +80,8 @@ def add_prints(
         start = time.process_time()
         features = archive.encoder.encode_pictures([image])[0]
         encoding += time.process_time() - start
-        (added,) = db.execute(
-            "INSERT INTO photographs (root_id, file, digest, width, height) "
-            "VALUES (?1, ?2, ?2, ?3, ?4) RETURNING id",
-            (root, name, *image.size),
-        ).fetchall()[0]
+        size = {"width": image.width, "height": image.height}
+        added = add_with_record(db, {"root_id": root, "file": name, "digest": name, **size})
         db.execute(
             "INSERT INTO entries (photograph_id, features) VALUES (?, ?)", (added, pack(features))
         )

@@ -17,7 +17,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.prints import DERIVATIVES, SHARED, Random, make_derivative, make_stranger
-from tdir_core.archive.previews import as_jpeg
+from tdir_core.archive.records.previews import as_jpeg
 from tdir_core.vision.derivatives import find_derivatives, remember_features
 from tdir_core.vision.local_features import Details, same_picture
 

@@ -13,11 +13,10 @@ from pathlib import Path
 import numpy as np
 
 from tdir_core import Archive
-from tdir_core.archive.dating import refresh_estimates
-from tdir_core.archive.demo import open_store
-from tdir_core.archive.learning import learn
-from tdir_core.archive.review.queues import read_queue
-from tdir_core.archive.store import DATABASE, Store
+from tdir_core.archive.estimates.dating import refresh_estimates
+from tdir_core.archive.indexing.rejudging import open_store
+from tdir_core.archive.publishing.demo import demo_folder
+from tdir_core.archive.store.database import DATABASE, Store
 
 
 def main() -> None:
@@ -33,13 +32,13 @@ def main() -> None:
     rows: dict[str, list[tuple[float, int, float]]] = {"shipped head": [], "after learning": []}
     for seed in range(asked.seeds):
         with (
-            open_store(asked.archive) as source,
+            open_store(asked.archive or demo_folder()) as source,
             tempfile.TemporaryDirectory() as folder,
             Archive(unlearned_copy(source, asked.collection, Path(folder))) as archive,
         ):
             shifted, dated = shift_dates(archive.store, asked.share, asked.shift, seed)
             rows["shipped head"].append(measure(archive, shifted, asked.top))
-            learn(archive.store, seed=seed)  # from the spoiled dates, as an archive would
+            archive.learning.learn(seed=seed)  # from the spoiled dates, as an archive would
             rows["after learning"].append(measure(archive, shifted, asked.top))
 
     print(f"{asked.collection}: {len(shifted)} of {dated} dates moved by {asked.shift} years")
@@ -100,7 +99,7 @@ def shift_dates(store: Store, share: float, shift: int, seed: int) -> tuple[set[
 
 def measure(archive: Archive, shifted: set[int], top: int) -> tuple[float, int, float]:
     """A place that a short queue leaves empty counts as a miss."""
-    queue = read_queue(archive, "doubts")
+    queue = archive.queues.waiting("doubts")
     found = len(shifted.intersection(queue)) / len(shifted)
     return len(shifted.intersection(queue[:top])) / top, len(queue), found
 

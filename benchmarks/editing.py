@@ -23,17 +23,20 @@ import numpy as np
 from benchmarks.scale import apart, prepare
 from benchmarks.synthetic import OBJECTS
 from tdir_core import Archive
-from tdir_core.archive import Backups, Scope, vector_index
-from tdir_core.archive.dating import refresh_estimates
-from tdir_core.archive.indexing.upgrade import give_sources
-from tdir_core.archive.layout import drawing
-from tdir_core.archive.store import Store
+from tdir_core.archive import vector_index
+from tdir_core.archive.estimates.dating import refresh_estimates
+from tdir_core.archive.exploring import map_drawing
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.upkeep.backups import Backups
 
 _PAUSE = 0.2  # seconds between the editor's decisions
 _FURNISHING = """
     INSERT INTO roots VALUES (1, '/scans');
     UPDATE photographs SET root_id = 1, file = 'box ' || (id % 10) || '/' || id || '.tif';
     INSERT INTO folders (root_id, prefix) VALUES (1, ''), (1, 'box 1/');
+    UPDATE places SET (root_id, file) =
+        (SELECT root_id, file FROM photographs WHERE id = photograph_id);
+    UPDATE catalogues SET folder_id = 1;
     INSERT INTO copies SELECT id - 7, id FROM photographs WHERE id % 20 = 0;
     INSERT INTO lines (id, photograph_id, text, as_read, confidence, box_left, box_top, box_right,
                        box_bottom, turn)
@@ -46,7 +49,6 @@ _FURNISHING = """
 def furnish(folder: Path) -> None:
     with Store(folder) as store:
         store.db.executescript(f"BEGIN; {_FURNISHING} COMMIT;")
-        give_sources(store)
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -77,7 +79,7 @@ def doubts(folder: Path, again: bool) -> dict[str, float]:
     """The first figure includes opening the archive."""
     started = time.perf_counter()
     archive = Archive.open(folder)
-    queue = archive.review.queue("doubts")
+    queue = archive.queues.waiting("doubts")
     first = (
         f"{'the first time, with nothing stored' if again else 'after a restart'} ({len(queue):,})"
     )
@@ -89,7 +91,7 @@ def doubts(folder: Path, again: bool) -> dict[str, float]:
     }
     for name, step in steps.items() if again else ():
         step()
-        timed[name] = seconds(lambda: archive.review.queue("doubts"))
+        timed[name] = seconds(lambda: archive.queues.waiting("doubts"))
     return timed
 
 
@@ -120,43 +122,43 @@ def beside_an_editor(folder: Path, job: Callable[[], object]) -> tuple[float, fl
 
 
 def jobs(archive: Archive) -> dict[str, Callable[[], object]]:
-    review, sources, acts = archive.review, archive.sources, []
-    box = next(each.id for each in sources.added_folders() if each.path.name == "box 1")
+    review, removal, acts = archive.review, archive.removal, []
+    box = next(each.id for each in archive.sources.added_folders() if each.path.name == "box 1")
 
     def span_at_once() -> None:
         with patch.object(Store, "make_way"):
-            review.set_span("folder", "", 1860, 1990)
+            archive.spans.set("folder", "", "1860-1990")
 
     def everything() -> list[int]:
-        ids: list[int] = archive.facts.ids.tolist()
+        ids: list[int] = archive.table.ids.tolist()
         return ids
 
     def accept() -> None:
-        acts.append(review.decide("accepted", review.queue("review", Scope()), by="Another"))
+        acts.append(review.decide("accepted", archive.queues.waiting(), by="Another"))
 
     def describe() -> None:
         acts.append(archive.cataloguing.describe(everything(), {"rights": "CC0"}, by="Another"))
 
     def store_map() -> None:
         """Its places are made up: only the writing can keep anybody waiting."""
-        places = np.column_stack([archive.facts.ids, np.ones((len(archive.facts.ids), 5))])
+        places = np.column_stack([archive.table.ids, np.ones((len(archive.table.ids), 5))])
         for _ in range(2):
-            drawing.write_places(archive.store, [places], {})
+            map_drawing.write_places(archive.store, [places], {})
 
     return {
         "no job": lambda: time.sleep(3),
         "a span in one transaction": span_at_once,
-        "a span": lambda: review.set_span("folder", "", 1850, 2000),
+        "a span": lambda: archive.spans.set("folder", "", "1850-2000"),
         "learning": archive.learning.learn,
         "undoing learning": archive.learning.undo,
         "accepting every proposal": accept,
         "undoing that": lambda: review.undo(acts.pop().batch),
         "describing everything": describe,
         "restricting everything": lambda: archive.restrictions.set(everything()),
-        "removing a box": lambda: sources.remove_folder(box),
-        "undoing its removal": sources.undo,
-        "removing the catalogue": lambda: sources.remove_catalogue(1),
-        "undoing that removal": sources.undo,
+        "removing a box": lambda: removal.remove_folder(box),
+        "undoing its removal": removal.undo_run,
+        "removing the catalogue": lambda: removal.remove_catalogue(1),
+        "undoing that removal": removal.undo_run,
         "storing the map": store_map,
         "a backup": Backups(archive.folder).back_up,
     }

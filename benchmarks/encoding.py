@@ -22,7 +22,8 @@ from PIL import Image
 
 from tdir_core.archive.indexing import IndexOptions, index
 from tdir_core.archive.indexing.closer_pass import STAGE
-from tdir_core.archive.store import Store, pack, unpack
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.values import pack, unpack
 from tdir_core.arrays import Floats, unit
 from tdir_core.model.checkpoint import shipped_head
 from tdir_core.model.ranges import year_and_range

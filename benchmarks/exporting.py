@@ -19,7 +19,8 @@ from python_calamine import CalamineWorkbook
 from tdir_app.exports import export
 from tdir_app.exports.tables import write_table
 from tdir_core import Archive
-from tdir_core.archive.store import Store
+from tdir_core.archive.indexing.storing import add_with_record
+from tdir_core.archive.store.database import Store
 from tdir_core.vision import DEFAULT_ENCODER
 
 Table = Sequence[Sequence[str | int]]
@@ -39,15 +40,17 @@ def make_archive(folder: Path, count: int) -> None:
             file, year = f"box{number // 500}/scan_{number:07}.tif", chance.randint(1860, 2000)
             fields = {"File": file, "Date": f"ca. {year}"}
             fields |= {name: " ".join(chance.choices(words, k=k)) for name, k in _COLUMNS.items()}
-            db.execute(
-                "INSERT INTO photographs (id, file, digest, width, height) "
-                "VALUES (?1, ?2, ?1, 1, 1)",
-                (number, file),
-            )
-            db.execute(
-                "INSERT INTO records (photograph_id, year_from, year_to, date_source, date_text, "
-                "title, fields) VALUES (?1, ?2, ?2, 'catalogue', ?3, ?4, ?5)",
-                (number, year, fields["Date"], fields["Title"], json.dumps(fields)),
+            add_with_record(
+                db,
+                {"file": file, "digest": number, "width": 1, "height": 1},
+                {
+                    "year_from": year,
+                    "year_to": year,
+                    "date_source": "catalogue",
+                    "date_text": fields["Date"],
+                    "title": fields["Title"],
+                    "fields": json.dumps(fields),
+                },
             )
 
 

@@ -26,7 +26,7 @@ from PIL import Image
 
 from tdir_core.archive.indexing import IndexOptions, index
 from tdir_core.archive.indexing.encode import Decoded, Encoded, Scan, Task, WholePhotographs
-from tdir_core.archive.store import Store
+from tdir_core.archive.store.database import Store
 from tdir_core.arrays import unit
 from tdir_core.sources.embedded import Embedded
 from tdir_core.vision.encoder import DEFAULT_ENCODER
@@ -93,8 +93,8 @@ def _first_run(archive: Path, photos: Path) -> None:
         patch.multiple(WholePhotographs, read=_read_nothing, encode=_make_up_vectors),
         patch("tdir_core.archive.vector_index.keep_up"),
         patch("tdir_core.archive.vector_index.update"),
-        patch("tdir_core.archive.screening.update_copies"),
-        patch("tdir_core.archive.screening.prepare_screening"),
+        patch("tdir_core.archive.restrictions.screening.update_copies"),
+        patch("tdir_core.archive.indexing.steps.prepare_screening"),
     ):
         index(archive, photos, _QUICK)
     with Store(archive) as store:

@@ -16,9 +16,10 @@ import click
 import numpy as np
 
 from benchmarks.synthetic import make_synthetic
-from tdir_core.archive.demo import open_store
-from tdir_core.archive.samples import read_samples
-from tdir_core.archive.store import Store
+from tdir_core.archive.indexing.rejudging import open_store
+from tdir_core.archive.learning.samples import read_samples
+from tdir_core.archive.publishing.demo import demo_folder
+from tdir_core.archive.store.database import Store
 from tdir_core.model.samples import Samples
 
 
@@ -27,7 +28,7 @@ from tdir_core.model.samples import Samples
 @click.option("--archive", type=click.Path(path_type=Path), help="The source of real vectors.")
 def main(photographs: int, archive: Path | None) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        with open_store(archive) as source:
+        with open_store(archive or demo_folder()) as source:
             make_synthetic(source, Path(folder), photographs, undated=0)
         with Store(folder) as store:
             samples = read_samples(store)

@@ -14,8 +14,9 @@ import numpy as np
 from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.synthetic import make_synthetic
-from tdir_core.archive.demo import open_store
-from tdir_core.archive.store import Store
+from tdir_core.archive.indexing.rejudging import open_store
+from tdir_core.archive.publishing.demo import demo_folder
+from tdir_core.archive.store.database import Store
 from tests.browsers import launch_chromium
 from tests.serving import serving
 
@@ -66,7 +67,7 @@ def main() -> None:
             BASELINE: Path(scratch, "small"),
             options.photographs: options.keep or Path(scratch, "large"),
         }
-        with open_store(None) as source:
+        with open_store(demo_folder()) as source:
             for count, folder in folders.items():
                 if not Store.exists(folder):
                     make_synthetic(source, folder, count)

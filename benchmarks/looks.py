@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tdir_core.archive.looks import PLAINLY_OLDER_YEARS, latest_years, like_backs
+from tdir_core.archive.indexing.looks import PLAINLY_OLDER_YEARS, latest_years, like_backs
 from tdir_core.model.checkpoint import shipped_head
 from tdir_core.sources.pictures import load_picture
 from tdir_core.vision import DEFAULT_ENCODER, load_encoder

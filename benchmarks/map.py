@@ -16,9 +16,10 @@ from playwright.sync_api import Browser, sync_playwright
 from benchmarks.synthetic import make_synthetic
 from tdir_app.page.timeline import map_routes
 from tdir_core.archive import vector_index
-from tdir_core.archive.demo import open_store
-from tdir_core.archive.layout import fit_layout, layout_is_due
-from tdir_core.archive.store import Store
+from tdir_core.archive.exploring.map_drawing import fit_layout, layout_is_due
+from tdir_core.archive.indexing.rejudging import open_store
+from tdir_core.archive.publishing.demo import demo_folder
+from tdir_core.archive.store.database import Store
 from tests.browsers import launch_chromium
 from tests.serving import serving
 
@@ -90,7 +91,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         folder = options.keep or Path(scratch)
         if not Store.exists(folder):
-            with open_store(options.archive) as source:
+            with open_store(options.archive or demo_folder()) as source:
                 make_synthetic(source, folder, options.photographs)
         measure(folder)
 

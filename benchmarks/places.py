@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from tdir_core import Archive, Photograph
-from tdir_core.archive.likeness import copies_of, read_likeness
+from tdir_core.archive.copies.likeness import copies_of, read_likeness
 
 TOP = 10
 YEARS_APART = 20
@@ -84,7 +84,7 @@ def ask(archive: Archive, photograph: int, right: set[int]) -> tuple[int, int, i
     ours = [match for match in matches if match.photograph.id not in own][:TOP]
     likeness = read_likeness(archive.store)
     nearest = likeness.photograph_ids[
-        np.argsort(-likeness.cosines(archive.see(photograph).context))
+        np.argsort(-likeness.cosines(archive.features_of(photograph).context))
     ]
     plain = [each for each in nearest[: TOP + len(own)].tolist() if each not in own][:TOP]
     hits = right & {match.photograph.id for match in ours}

@@ -14,8 +14,9 @@ from pathlib import Path
 import click
 import numpy as np
 
-from tdir_core.archive.store import Store
-from tdir_core.archive.training import read_closely_dated
+from tdir_core.archive.indexing.rejudging import open_store
+from tdir_core.archive.learning.training import read_closely_dated
+from tdir_core.archive.store.database import Store
 from tdir_core.arrays import Floats, Ints, Mask
 from tdir_core.model import Head, load_head
 from tdir_core.model.correction import (
@@ -80,7 +81,7 @@ class Timelines:
 @click.option("--variants", is_flag=True, help="Only compare degrees of blindness, in five folds.")
 @click.option("--fit", is_flag=True, help="Only fit the learner's usual weights.")
 def main(archives: tuple[Path, ...], baseline: str | None, variants: bool, fit: bool) -> None:
-    samples, timelines = read_closely_dated(archives), Timelines()
+    samples, timelines = read_closely_dated([*map(open_store, archives)]), Timelines()
     numbers, parts = samples.collection_numbers, _parts(archives, samples)
     if fit:
         click.echo(_usual_weights(timelines.head, samples).round(2))

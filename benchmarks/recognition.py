@@ -16,8 +16,8 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from tdir_core.archive.indexing.recognition import Scan, recognise
-from tdir_core.archive.previews import THUMBNAIL_SIDE, as_jpeg
-from tdir_core.archive.text.lines import LIKE_A_BACK
+from tdir_core.archive.records.previews import THUMBNAIL_SIDE, as_jpeg
+from tdir_core.archive.writing.lines import LIKE_A_BACK
 from tdir_core.sources.pictures import load_picture
 from tdir_core.vision.text import bare_paper
 

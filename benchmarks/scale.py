@@ -27,12 +27,13 @@ import psutil
 from benchmarks.synthetic import OBJECTS, make_synthetic
 from tdir_core import Archive, Example, Query
 from tdir_core.archive import vector_index
-from tdir_core.archive.dating import active_head
-from tdir_core.archive.demo import open_store
-from tdir_core.archive.photographs import read_objects
+from tdir_core.archive.estimates.heads import active_head
+from tdir_core.archive.estimates.tables import Vectors, read_curves
+from tdir_core.archive.indexing.rejudging import open_store
+from tdir_core.archive.publishing.demo import demo_folder
+from tdir_core.archive.records.photographs import read_objects
 from tdir_core.archive.search import scoring
-from tdir_core.archive.store import Store
-from tdir_core.archive.tables import Vectors, read_curves
+from tdir_core.archive.store.database import Store
 from tdir_core.archive.vector_index import files, stored_tables
 from tdir_core.model import scoring as subjects
 from tdir_core.model.text_dater import encode_cached
@@ -57,10 +58,10 @@ ALONE = ("category alone", "words alone", "example alone")
 
 
 def queries(archive: Archive) -> list[tuple[str, Query]]:
-    random, facts = np.random.default_rng(0), archive.facts
-    labelled = archive.store.entries(facts.ids[:500].tolist()).categories
+    random, table = np.random.default_rng(0), archive.table
+    labelled = archive.store.entries(table.ids[:500].tolist()).categories
     categories = [name for name in labelled if name in archive.categories]
-    decades, counts = np.unique(facts.year[facts.known] // 10 * 10, return_counts=True)
+    decades, counts = np.unique(table.year[table.known] // 10 * 10, return_counts=True)
     rarest = int(decades[counts.argmin()])
 
     def photograph() -> int:
@@ -84,7 +85,7 @@ def queries(archive: Archive) -> list[tuple[str, Query]]:
         asked = [
             *(subject(kind, number) | period() for kind in range(3)),
             subject(2, number) | {"period_of": Example(photograph())},
-            mixed[0] | period() | {"collections": (str(random.choice(facts.collections)),)},
+            mixed[0] | period() | {"collections": (str(random.choice(table.collections)),)},
             mixed[1] | period() | {"dates": "estimated"},
             mixed[2] | period() | {"dates": "looks"},
             mixed[3] | period() | {"without": str(random.choice(categories))},
@@ -104,7 +105,7 @@ def opened(folder: Path) -> Archive:
 
 
 def generate(source: Path | None, folder: Path, entries: int) -> None:
-    with open_store(source) as store:
+    with open_store(source or demo_folder()) as store:
         encode_cached(load_encoder(store.encoder), WORDS)
         if not Store.exists(folder):
             make_synthetic(store, folder, entries // (OBJECTS + 1))
@@ -120,13 +121,13 @@ def build(folder: Path) -> dict[str, float]:
 def exact_rankings(folder: Path) -> list[list[int]]:
     """The product's exact scoring of every entry, in one pass over the database."""
     archive = opened(folder)
-    store, head, facts, asked = archive.store, archive.head, archive.facts, queries(archive)
-    usual = archive.holdings.sample
-    scorings = [scoring.Scoring(head, q, archive.intent(q), {}, usual) for _, q in asked]
-    allowed = [archive._allowed(facts, query) for _, query in asked]
+    store, head, table, asked = archive.store, archive.head, archive.table, queries(archive)
+    usual = archive.cache.sample
+    scorings = [scoring.Scoring(head, q, archive.resolve(q), {}, usual) for _, q in asked]
+    allowed = [archive._allowed(table, query) for _, query in asked]
     best: dict[int, scoring.Ranked] = {}
-    for rows in np.array_split(np.arange(len(facts.ids)), len(facts.ids) // 1000 + 1):
-        part = facts.take(rows)
+    for rows in np.array_split(np.arange(len(table.ids)), len(table.ids) // 1000 + 1):
+        part = table.take(rows)
         curves, vectors = (
             read_curves(store, part.ids, head.calendar),
             Vectors.of(store.entries(part.ids), head),
@@ -180,7 +181,7 @@ def search(folder: Path, truth: list[list[int]]) -> dict[str, Any]:
     for number in composed[:12]:
         archive.store.db.execute("UPDATE records SET title = hex(random()) WHERE photograph_id = 7")
         runs.append(("just after a commit", *run(number)[1:]))
-    archive.holdings.index.category_scores = None  # as they are between a new head and `update`
+    archive.cache.index.category_scores = None  # as they are between a new head and `update`
     runs += [("just after a new head", *run(number)[1:]) for number in composed]
     return {"peak GB": peak(), "runs": runs}
 

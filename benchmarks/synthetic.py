@@ -4,9 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from tdir_core.archive.dating import active_head, adopt_head, refresh_estimates
-from tdir_core.archive.store import Store, pack
-from tdir_core.archive.tables import PhotographTable
+from tdir_core.archive.estimates.dating import refresh_estimates
+from tdir_core.archive.estimates.heads import active_head, adopt_head
+from tdir_core.archive.estimates.tables import PhotographTable
+from tdir_core.archive.indexing.storing import add_with_record
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.values import pack
 from tdir_core.arrays import Floats, Ints, unit
 
 OBJECTS = 3  # in each photograph
@@ -18,8 +21,8 @@ _GRAIN = 0.15
 
 def make_synthetic(source: Store, folder: Path, count: int, undated: float = 0.4) -> None:
     """Each of `count` photographs takes after a real one, with real objects of about its time."""
-    random, facts, real = np.random.default_rng(0), PhotographTable.read(source), source.entries()
-    years = facts.year[facts.rows_of(real.photograph_ids)]
+    random, table, real = np.random.default_rng(0), PhotographTable.read(source), source.entries()
+    years = table.year[table.rows_of(real.photograph_ids)]
     is_whole = np.array([category is None for category in real.categories])
     wholes, objects = np.flatnonzero(is_whole & (years > 0)), np.flatnonzero(~is_whole)
     head, labels = active_head(source), list(real.categories)
@@ -50,19 +53,19 @@ def make_synthetic(source: Store, folder: Path, count: int, undated: float = 0.4
             crops = perturbed(found.ravel(), objects).reshape(len(ids), OBJECTS, -1)
             with store.transaction() as db:
                 for place, (each, model) in enumerate(zip(ids, models, strict=True)):
-                    row = facts.rows_of(real.photograph_ids[model])
-                    dated = facts.known[row] and random.random() > undated
-                    ends = np.array([facts.year_from[row], facts.year_to[row]])
+                    row = table.rows_of(real.photograph_ids[model])
+                    dated = table.known[row] and random.random() > undated
+                    ends = np.array([table.year_from[row], table.year_to[row]])
                     date = (ends + random.integers(-2, 3)).tolist() if dated else [None, None]
-                    db.execute(
-                        "INSERT INTO photographs (id, file, digest, width, height) "
-                        "VALUES (?1, 'synthetic-' || ?1, ?1, 1, 1)",
-                        (each,),
-                    )
-                    db.execute(
-                        "INSERT INTO records (photograph_id, year_from, year_to, date_source, "
-                        "collection) VALUES (?, ?, ?, 'catalogue', ?)",
-                        (each, *date, facts.collections[facts.collection[row]]),
+                    add_with_record(
+                        db,
+                        {"file": f"synthetic-{each}", "digest": each, "width": 1, "height": 1},
+                        {
+                            "year_from": date[0],
+                            "year_to": date[1],
+                            "date_source": "catalogue",
+                            "collection": table.collections[table.collection[row]],
+                        },
                     )
                     db.execute(
                         "INSERT INTO entries (photograph_id, features) VALUES (?, ?)",

@@ -15,8 +15,8 @@ import click
 from PIL import Image
 
 from benchmarks.inscriptions import PHRASES, make_scans
-from tdir_core.archive.text.dates import FoundDate, find_date
-from tdir_core.archive.text.lines import LIKE_A_BACK
+from tdir_core.archive.writing.dates import FoundDate, find_date
+from tdir_core.archive.writing.lines import LIKE_A_BACK
 from tdir_core.sources import load_picture
 from tdir_core.vision.detector import Box
 from tdir_core.vision.text import TextLine, bare_paper, read_text

@@ -9,8 +9,7 @@ import time
 from pathlib import Path
 
 from tdir_core import Archive
-from tdir_core.archive.over_time import evenly
-from tdir_core.arrays import Floats
+from tdir_core.arrays import Floats, evenly
 from tdir_core.timeline.methods import METHODS, Timeline, fit_method
 from tdir_core.timeline.year_vectors import encode_years
 
@@ -34,7 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--archive", type=Path, help="where the vectors come from; else the demo")
     with Archive.open(parser.parse_args().archive) as archive:
-        ids = evenly(archive.facts.ids, BATCH)
+        ids = evenly(archive.table.ids, BATCH)
         pictures = archive.store.entries(ids, objects=False).features
         prompts = encode_years(archive.encoder)
 

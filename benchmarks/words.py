@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from tdir_core import Archive, Query
-from tdir_core.archive.likeness import read_likeness
+from tdir_core.archive.copies.likeness import read_likeness
 
 TOP = 10
 SMALL = 0.03  # of a picture's area
@@ -51,7 +51,7 @@ def report_titles(
             words = " ".join(titles[place].split())[:500]
             query = Query(words)
             rankings = searched(archive, query, TOP), by_plain_cosine(archive, words, TOP)
-            dated = query.years or archive.intent(query).mentioned
+            dated = query.years or archive.resolve(query).mentioned
             for group in (collection, "all", "with a year" if dated else "with no year"):
                 found.setdefault(group, []).append([bool(right & {*each}) for each in rankings])
     print(f"| Titles | Count | In the top {TOP} | By the plain cosine | Won | Lost |")

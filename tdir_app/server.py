@@ -32,8 +32,9 @@ from tdir_app.web.gradio_gate import GradioGate
 from tdir_app.web.guards import is_loopback
 from tdir_app.web.login import Login
 from tdir_app.web.registry import ArchiveRegistry, LastUsedArchive, UntilScreened
-from tdir_core import Archive, NotFound, TdirError
-from tdir_core.archive import BACKS_TEXT, DatabaseBusy, database_trouble
+from tdir_core import NotFound, TdirError
+from tdir_core.archive.records.visibility import BACKS_TEXT
+from tdir_core.archive.store.errors import DatabaseBusy, database_trouble
 
 _HEADERS = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"}
 # Only for editors: a Space, or an archive's own website, shows the visitors' page in a frame.
@@ -81,9 +82,14 @@ def create_app(settings: Settings) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         """A mounted application is not told to start, and Gradio's queue has to be."""
         async with uploads.sweeping(), AsyncExitStack() as stack:
+            stack.push_async_callback(asyncio.to_thread, registry.close)
             stack.enter_context(lanes.opened())
             if not settings.public:
                 await stack.enter_async_context(registry.backing_up())
+            if settings.archive and not settings.public:
+                # A large one may have been copied without it. Searches answer meanwhile, slowly.
+                first = registry.archive(registry.first.key)
+                first.jobs.start("search index", first.upkeep.mend_search_index)
             for site in sites.values():
                 await stack.enter_async_context(site.router.lifespan_context(site))
             yield
@@ -260,8 +266,6 @@ class _Server(uvicorn.Server):
         if not self.started:
             return
         print("\n".join(greeting(self._settings)), flush=True)
-        if (archive := self._settings.archive) and not self._settings.public:
-            threading.Thread(target=_mend_vector_index, args=(archive,), daemon=True).start()
         if self._open_browser and has_screen():
             address = _address(self._settings)
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
@@ -281,15 +285,6 @@ class _Server(uvicorn.Server):
 
 def _is_a_space() -> bool:
     return bool(os.environ.get("SPACE_ID"))
-
-
-def _mend_vector_index(archive: Path) -> None:
-    """A large archive may have been copied without it. Searches answer meanwhile, more slowly."""
-    try:
-        with Archive.open(archive) as opened:
-            opened.sources.mend_search_index()
-    except TdirError as error:
-        _log.warning("%s", error)
 
 
 def _address(settings: Settings) -> str:

@@ -12,7 +12,8 @@ from pathlib import Path
 import tdir_app
 import tdir_core
 from tdir_core import Archive, TdirError
-from tdir_core.archive import BACKS_TEXT, publish_demo
+from tdir_core.archive.publishing.demo import publish_demo
+from tdir_core.archive.records.visibility import BACKS_TEXT
 from tdir_core.files import draft_of
 from tdir_core.locations import checkpoints_folder
 from tdir_core.progress import Progress, silent
@@ -55,7 +56,7 @@ def assemble_space(
         )
 
     def write_archive(place: Path) -> tuple[int, int]:
-        shown = archive.restrictions.publish(fields, place, progress)
+        shown = archive.publish(fields, place, progress)
         return shown, len(archive.restrictions.all())
 
     return _assemble(folder, write_archive, fields, title)

@@ -1,7 +1,7 @@
 """How a date or a count is put into words, the same on the page and on the command line."""
 
 from tdir_core import Photograph, Query
-from tdir_core.archive.search import Count
+from tdir_core.archive.search.query import Count
 from tdir_core.sources.dates import UnreadableDate, to_edtf
 
 _SOURCES = {

@@ -1,5 +1,5 @@
 from .archive.archive import Archive as Archive
-from .archive.photographs import Photograph as Photograph
+from .archive.records.photographs import Photograph as Photograph
 from .archive.search.query import Example as Example
 from .archive.search.query import Match as Match
 from .archive.search.query import Query as Query

@@ -26,3 +26,8 @@ def softmax(logits: Floats) -> Floats:
 
 def log_sigmoid(logits: Floats) -> Floats:
     return np.minimum(logits, 0) - np.log1p(np.exp(-np.abs(logits)))  # faster than logaddexp
+
+
+def evenly(ids: Ints, count: int) -> Ints:
+    """At most `count` of them, spread from the first to the last."""
+    return ids if len(ids) <= count else ids[(2 * np.arange(count) + 1) * len(ids) // (2 * count)]

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from PIL import Image, ImageDraw
 
-from tdir_core.archive.dating import refresh_estimates
-from tdir_core.archive.store import Store, pack
+from tdir_core.archive.estimates.dating import refresh_estimates
+from tdir_core.archive.indexing.storing import add_with_record
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.values import pack
 from tdir_core.arrays import unit
 from tdir_core.files import digest_of
 from tdir_core.model.checkpoint import shipped_head
@@ -61,13 +63,14 @@ def make_archive(folder, scans=None):
         db.execute("INSERT INTO roots VALUES (1, ?)", (str(folder / "photos"),))
         for number, scan in enumerate(sample_scans() if scans is None else scans, 1):
             _draw(folder / "photos" / scan.file, f"{scan.category} {scan.looks}", random)
-            db.execute(
-                "INSERT INTO photographs "
-                "(id, root_id, file, digest, width, height, objects_sought) "
-                "VALUES (?, 1, ?, ?, 320, 240, 1)",
-                (number, scan.file, digest_of(folder / "photos" / scan.file)),
+            file = {
+                "root_id": 1,
+                "file": scan.file,
+                "digest": digest_of(folder / "photos" / scan.file),
+            }
+            add_with_record(
+                db, file | {"width": 320, "height": 240, "objects_sought": 1}, _record(scan)
             )
-            _add_record(db, number, scan)
             made[scan.file] = made.get(scan.copy_of) or _features(head, scan, random)
             whole, crop = made[scan.file]
             db.execute(
@@ -99,8 +102,8 @@ def _features(head, scan, random):
     return pack(unit(0.2 * what + 0.4 * when + noise[0])), pack(unit(0.5 * what + noise[1]))
 
 
-def _add_record(db, number, scan):
-    record = {"photograph_id": number, **scan.record}
+def _record(scan):
+    record = dict(scan.record)
     record["fields"] = json.dumps(record.get("fields", {}))
     if scan.years:
         text = "/".join(str(year or "") for year in dict.fromkeys(scan.years))
@@ -111,8 +114,7 @@ def _add_record(db, number, scan):
             "date_text": text,
             "date_source": "catalogue",
         }
-    values = ", ".join(f":{column}" for column in record)
-    db.execute(f"INSERT INTO records ({', '.join(record)}) VALUES ({values})", record)
+    return record
 
 
 def _draw(path, label, random):

@@ -3,9 +3,11 @@
 import numpy as np
 
 from tdir_core import Archive
-from tdir_core.archive.dating import refresh_estimates
+from tdir_core.archive.estimates.dating import refresh_estimates
+from tdir_core.archive.indexing.storing import add_with_record
 from tdir_core.archive.search import ranking
-from tdir_core.archive.store import Store, pack
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.values import pack
 from tdir_core.archive.vector_index import building
 from tdir_core.arrays import unit
 from tdir_core.model.checkpoint import shipped_head
@@ -37,17 +39,17 @@ def add_photographs(store, count, collection=None):
     ids = []
     with store.transaction() as db:
         for _ in range(count):
-            each = db.execute(
-                "INSERT INTO photographs (file, digest, width, height) "
-                "VALUES (hex(randomblob(8)), hex(randomblob(8)), 1, 1)"
-            ).lastrowid
-            ids.append(each)
+            (last,) = db.execute(
+                "SELECT total(seq) FROM sqlite_sequence WHERE name = 'photographs'"
+            ).fetchone()
+            ids.append(each := int(last) + 1)
             random = np.random.default_rng(each)
             year = int(random.integers(1930, 1970)) if each % 200 else RARE_YEAR
-            db.execute(
-                "INSERT INTO records (photograph_id, year_from, year_to, date_source, collection) "
-                "VALUES (?1, ?2, ?2, 'catalogue', ?3)",
-                (each, year if each % 3 else None, collection or f"Box {each % 7}"),
+            known = dict.fromkeys(("year_from", "year_to"), year if each % 3 else None)
+            add_with_record(
+                db,
+                {"file": f"{each}.jpg", "digest": str(each), "width": 1, "height": 1},
+                known | {"date_source": "catalogue", "collection": collection or f"Box {each % 7}"},
             )
             for category in (None, *random.choice(CATEGORIES, 2).tolist()):
                 look = (
@@ -70,7 +72,7 @@ def exact_twin(store, folder):
     store.db.execute("VACUUM INTO ?", (str(folder / "archive.sqlite"),))
     twin = Archive.open(folder)
     twin.store.set("vector_index", [])
-    assert twin.holdings.is_small
+    assert twin.cache.is_small
     return twin
 
 

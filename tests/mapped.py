@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from tdir_core.archive.layout.view import MapView
-from tdir_core.archive.store import Store, pack
-from tdir_core.archive.tables import PhotographTable
+from tdir_core.archive.estimates.tables import PhotographTable
+from tdir_core.archive.exploring.map_view import MapView
+from tdir_core.archive.indexing.storing import add_with_record
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.values import pack
 from tdir_core.arrays import unit
 from tdir_core.vision.encoder import EncoderId
 
@@ -23,9 +25,10 @@ def look(subject, seed):
 def add(store, subject=0, year=None, *, dated=False, objects=(), place=None, **record):
     """Add a photograph that looks like `year`, and whose catalogue says so if it is `dated`."""
     with store.transaction() as db:
-        photograph = db.execute(
-            "INSERT INTO photographs (file, digest, width, height) VALUES ('a.jpg', '', 1, 1)"
-        ).lastrowid
+        if dated:
+            record |= {"year_from": year, "year_to": year, "date_source": "catalogue"}
+        content = {"file": "a.jpg", "digest": str(store.count()), "width": 1, "height": 1}
+        photograph = add_with_record(db, content, record)
         for category in (None, *objects):
             db.execute(
                 "INSERT INTO entries (photograph_id, category, features) VALUES (?, ?, ?)",
@@ -37,13 +40,6 @@ def add(store, subject=0, year=None, *, dated=False, objects=(), place=None, **r
                 "VALUES (?, 'made-up', ?, ?, ?, x'')",
                 (photograph, year, year - 5, year + 5),
             )
-        if dated:
-            record |= {"year_from": year, "year_to": year, "date_source": "catalogue"}
-        record["photograph_id"] = photograph
-        db.execute(
-            f"INSERT INTO records ({', '.join(record)}) VALUES ({', '.join('?' * len(record))})",
-            list(record.values()),
-        )
         if place:
             db.execute("INSERT INTO layout VALUES (?, ?, ?, ?, ?, 0)", (photograph, *place, *place))
     return photograph
@@ -51,5 +47,5 @@ def add(store, subject=0, year=None, *, dated=False, objects=(), place=None, **r
 
 def view_of(store):
     """The map as a visitor sees it."""
-    facts = PhotographTable.read(store)
-    return MapView(store, facts, facts.audience == 0)
+    table = PhotographTable.read(store)
+    return MapView(store, table, table.audience == 0)

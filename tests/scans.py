@@ -5,8 +5,8 @@ import io
 import numpy as np
 from PIL import Image
 
-from tdir_core.archive.photographs import read_photographs
-from tdir_core.archive.store import Store
+from tdir_core.archive.records.photographs import read_photographs
+from tdir_core.archive.store.database import Store
 
 
 def scan(seed, kind="JPEG", size=(96, 64), **options):

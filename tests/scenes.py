@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
-from tdir_core.archive.store import Store
+from tdir_core.archive.store.database import Store
 from tdir_core.files import digest_of
 from tests.archives import Scan, make_archive
 

@@ -7,7 +7,7 @@ import pytest
 
 import tdir_app
 from tdir_core import Archive, NotFound
-from tdir_core.archive import Scope
+from tdir_core.archive.records.scopes import Scope
 
 
 def nodes_of_the_application():
@@ -19,7 +19,7 @@ def test_the_application_never_touches_the_store():
     touching = [
         (file, node.lineno)
         for file, node in nodes_of_the_application()
-        if isinstance(node, ast.Attribute) and node.attr in ("store", "holdings")
+        if isinstance(node, ast.Attribute) and node.attr in ("store", "cache")
     ]
     assert touching == []
 
@@ -35,19 +35,24 @@ def test_a_visitors_archive_returns_no_restricted_photograph(archive):
     def reached(reader):
         return {
             "records": [each.id for each in reader.photographs()],
-            "table": reader.facts.ids,
+            "table": reader.table.ids,
             "search": [each.photograph.id for each in reader.search(year=1950, k=99).matches],
-            "queue": reader.review.queue(),
+            "queue": reader.queues.waiting(),
             "years": reader.timeline.between(1826, 2100),
             "map": reader.map.view().ids,
         }
 
-    visitors, hidden = archive.for_visitors(), archive.review.queue()[0]
+    visitors, hidden = archive.for_visitors(), archive.queues.waiting()[0]
     assert all(hidden in ids for ids in reached(visitors).values())
     archive.restrictions.set([hidden])
     assert [way for way, ids in reached(visitors).items() if hidden in ids] == []
     assert all(hidden in ids for ids in reached(archive).values())
-    for read in (visitors.photograph, visitors.thumbnail, visitors.see, visitors.review.evidence):
+    for read in (
+        visitors.photograph,
+        visitors.thumbnail,
+        visitors.features_of,
+        visitors.dating.evidence,
+    ):
         with pytest.raises(NotFound):
             read(hidden)
 
@@ -61,9 +66,9 @@ def test_a_visitors_archive_returns_no_restricted_photograph(archive):
         lambda archive: archive.restrictions.set([1], False),
         lambda archive: archive.review.decide("typed", [1], by="Ada", date_text="1950"),
         lambda archive: archive.review.latest(),
-        lambda archive: archive.review.queue("doubts"),
-        lambda archive: archive.review.queue(scope=Scope("harbour")),
-        lambda archive: archive.learning.background,
+        lambda archive: archive.queues.waiting("doubts"),
+        lambda archive: archive.queues.waiting(scope=Scope("harbour")),
+        lambda archive: archive.learner,
         lambda archive: archive.sources.folders(),
     ],
 )

@@ -4,10 +4,10 @@ import io
 
 from PIL import Image, ImageDraw, ImageFont
 
-from tdir_core.archive.indexing.writing import write_bare_paper
-from tdir_core.archive.store import Store
-from tdir_core.archive.text.lines import keep_reading
-from tdir_core.archive.text.pairing import pair_scans
+from tdir_core.archive.indexing.storing import write_bare_paper
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.writing.lines import keep_reading
+from tdir_core.archive.writing.pairing import pair_scans
 from tdir_core.vision.detector import Box
 from tdir_core.vision.text import TextLine
 from tests.archives import Scan, make_archive

@@ -10,7 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from tdir_core import TdirError
-from tdir_core.archive import DATABASE
+from tdir_core.archive.store.database import DATABASE
 
 # The likeliest first: JSON and XML files are as often a scanner's notes as a catalogue.
 _CATALOGUES = (".xlsx", ".csv", ".ods", ".xls", ".tsv", ".jsonl", ".json", ".xml", ".mrc", ".txt")

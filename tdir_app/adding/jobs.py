@@ -11,14 +11,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import TypeAdapter
+from pydantic import AliasChoices, Field, TypeAdapter
 
 from tdir_app.web.registry import ArchiveRegistry
 from tdir_core import Archive, NotFound
-from tdir_core.archive.indexing import Change, IndexOptions, IndexReport, index
+from tdir_core.archive.indexing import IndexOptions, IndexReport, index
+from tdir_core.archive.indexing.changes import Change
 from tdir_core.files import written_whole
-from tdir_core.jobs import Job, State, Step
+from tdir_core.jobs import Job, Jobs, State, Step
 from tdir_core.locations import data_folder
 from tdir_core.progress import Progress
 from tdir_core.sources import Skipped
@@ -50,7 +52,8 @@ class IndexJob(Job):
     """Each is also a file, so that after a restart its list is there and it can carry on."""
 
     id: str
-    order: IndexRequest
+    # Job files of earlier releases call it "order".
+    request: Annotated[IndexRequest, Field(validation_alias=AliasChoices("request", "order"))]
     started: float
     report: IndexReport | None = None  # there from when the photographs themselves are in
     asks: list[Change] = field(default_factory=list)  # it ended unbegun, as it would change these
@@ -83,14 +86,14 @@ def fingerprint(changes: Sequence[Change]) -> str:
     return hashlib.sha256(ascii(changes).encode()).hexdigest()[:16]
 
 
-class Jobs:
+class IndexQueue:
     """The jobs of this server and of those before it. They run in the order of their starts."""
 
     def __init__(self, registry: ArchiveRegistry) -> None:
         self._registry = registry
         self._lock = threading.RLock()
         self._jobs: dict[str, IndexJob] = {}
-        self._last: IndexJob | None = None
+        self._running = Jobs()  # not an archive's, which may not exist yet
         for file in _jobs_folder().glob("*.json"):
             with suppress(OSError, ValueError):
                 job = _AS_JSON.validate_json(file.read_bytes())
@@ -106,8 +109,8 @@ class Jobs:
             raise NotFound("That job is no longer remembered.")
         return self._jobs[job_id]
 
-    def start(self, order: IndexRequest) -> IndexJob:
-        job = IndexJob(secrets.token_hex(8), order, time.time())
+    def start(self, request: IndexRequest) -> IndexJob:
+        job = IndexJob(secrets.token_hex(8), request, time.time())
         with self._lock:
             for old in [each for each in self.newest_first() if not (each.active or each.asks)][
                 _REMEMBERED:
@@ -116,7 +119,7 @@ class Jobs:
             return self._queue(job)
 
     def carry_on(self, job_id: str) -> None:
-        """Indexing starts from what is in the archive, so the same order does only the rest."""
+        """Indexing starts from what is in the archive, so the same request does only the rest."""
         with self._lock:
             if (job := self.find(job_id)).state in ("stopped", "failed"):
                 self._again(job)
@@ -132,16 +135,12 @@ class Jobs:
                 self._forget(job)
 
     def close(self) -> None:
-        for job in self.newest_first():
-            job.stop()
-        if self._last:
-            self._last.wait()
+        self._running.close()
 
     def _queue(self, job: IndexJob) -> IndexJob:
         self._jobs[job.id] = job
         job.save()
-        job.start(partial(self._index, job), after=self._last)
-        self._last = job
+        self._running.start("indexing", partial(self._index, job), job)
         return job
 
     def _again(self, job: IndexJob) -> None:
@@ -151,32 +150,32 @@ class Jobs:
 
     def _index(self, job: IndexJob, progress: Progress) -> None:
         """In two runs, so that whoever stops the slow passes still gets the report."""
-        order, source = job.order, job.order.source
-        self._registry.add(order.archive)
+        request, source = job.request, job.request.source
+        self._registry.add(request.archive)
         options = IndexOptions(
-            catalogue=order.catalogue if order.photos else None,
-            read_catalogues=bool(order.catalogue or order.address),
-            columns=order.columns if order.catalogue or order.address else None,
-            years_from_names=order.years_from_names,
+            catalogue=request.catalogue if request.photos else None,
+            read_catalogues=bool(request.catalogue or request.address),
+            columns=request.columns if request.catalogue or request.address else None,
+            years_from_names=request.years_from_names,
             device=self._registry.device,
         )
         first = replace(options, objects=False, text=False, closer_look=False, learn=False)
-        if Archive.exists(order.archive):
-            changes = index(order.archive, source, replace(first, dry_run=True), progress).changes
+        if Archive.exists(request.archive):
+            changes = index(request.archive, source, replace(first, dry_run=True), progress).changes
             if changes and fingerprint(changes) != job.agreed:
                 job.asks = changes
                 return
         job.begun = True
         job.save()
-        earlier, report = job.report, index(order.archive, source, first, progress)
-        job.backs += _backs_among_newest(order.archive, report.added)
+        earlier, report = job.report, index(request.archive, source, first, progress)
+        job.backs += _backs_among_newest(request.archive, report.added)
         if earlier:
             changes = earlier.changes + report.changes
             report = replace(report, added=earlier.added + report.added, changes=changes)
         job.report = report
         job.save()
-        rest = replace(options, objects=order.objects, text=order.text)
-        second = index(order.archive, source, rest, progress)
+        rest = replace(options, objects=request.objects, text=request.text)
+        second = index(request.archive, source, rest, progress)
         job.report = replace(
             report,
             objects_found=second.objects_found,
@@ -187,13 +186,13 @@ class Jobs:
     def _forget(self, job: IndexJob) -> None:
         del self._jobs[job.id]
         job.file.unlink(missing_ok=True)
-        if job.asks and job.order.dropped and not job.begun:
-            shutil.rmtree(job.order.dropped, ignore_errors=True)
+        if job.asks and job.request.dropped and not job.begun:
+            shutil.rmtree(job.request.dropped, ignore_errors=True)
 
 
 def _backs_among_newest(folder: Path, count: int) -> int:
     with Archive.open(folder) as archive:
-        return int(archive.facts.is_back[-count:].sum()) if count else 0
+        return int(archive.table.is_back[-count:].sum()) if count else 0
 
 
 def _jobs_folder() -> Path:

@@ -1,4 +1,4 @@
-"""What the editor has chosen on the page so far, and the order that it comes to."""
+"""What the editor has chosen on the page so far, and the request that it comes to."""
 
 import re
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from tdir_app.adding.jobs import IndexRequest
 from tdir_app.adding.review import find_photographs
 from tdir_app.web.registry import ArchiveRegistry
 from tdir_core import Archive, TdirError
-from tdir_core.archive.indexing import FolderSource
+from tdir_core.archive.indexing.sources import FolderSource
 from tdir_core.sources import place_inside
 from tdir_core.sources.catalogues import read_catalogue
 
@@ -138,7 +138,7 @@ class Plan:
         rows = read_catalogue(self.catalogue, self.columns).rows if self.catalogue else ()
         if not (self.photographs or any(row.address for row in rows)):
             raise TdirError("There are no photographs here to add.")
-        order = IndexRequest(
+        request = IndexRequest(
             archive=self.archives[self.archive_key] if self.archive_key else self._new_archive(),
             photos=self.folder if self.photographs else None,
             catalogue=self.catalogue,
@@ -147,7 +147,7 @@ class Plan:
             text=self.ticks["text"],
             years_from_names=self.ticks["years_from_names"],
         )
-        return self._with_drop_kept(order, self.drop) if self.drop else order
+        return self._with_drop_kept(request, self.drop) if self.drop else request
 
     def _likely_catalogue(self) -> str:
         """A folder that is known keeps its own. An export is one only where there is no other."""
@@ -174,7 +174,7 @@ class Plan:
             )
         return folder
 
-    def _with_drop_kept(self, order: IndexRequest, drop: Drop) -> IndexRequest:
+    def _with_drop_kept(self, request: IndexRequest, drop: Drop) -> IndexRequest:
         left_out, kept = drop.left_out(), drop.keep()
 
         def moved(path: Path | None) -> Path | None:
@@ -182,9 +182,9 @@ class Plan:
                 return kept / path.relative_to(drop.folder)
             return path
 
-        photos, catalogue = moved(order.photos), moved(order.catalogue)
+        photos, catalogue = moved(request.photos), moved(request.catalogue)
         return replace(
-            order, photos=photos, catalogue=catalogue, left_out=tuple(left_out), dropped=kept
+            request, photos=photos, catalogue=catalogue, left_out=tuple(left_out), dropped=kept
         )
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from tdir_core.archive import DATABASE
+from tdir_core.archive.store.database import DATABASE
 from tdir_core.sources import FoundFile, readable_name, walk_pictures
 from tdir_core.sources.catalogues import Catalogue, Row, match_rows, read_catalogue
 

@@ -13,7 +13,7 @@ def skipped_rows(job: IndexJob) -> list[tuple[str, str, str]]:
     if report is None:
         return []
     return [
-        *(("Skipped", each.file, each.reason) for each in (*job.order.left_out, *report.skipped)),
+        *(("Skipped", each.file, each.reason) for each in (*job.request.left_out, *report.skipped)),
         *(("Damaged", file, "added as far as it can be read") for file in report.damaged),
         *(("No photograph", row, "no file answers to it") for row in report.rows_without_file),
         *(("No record", file, "added, with no catalogue row") for file in report.files_without_row),

@@ -28,7 +28,7 @@ from tdir_app.web.access import ArchiveKey, CurrentAccess, CurrentArchive
 from tdir_app.web.pictures import for_other_websites
 from tdir_app.wording import withheld_note
 from tdir_core import Archive, Photograph
-from tdir_core.archive import by_date
+from tdir_core.archive.editing.lists import by_date
 
 # Few at once, so that large exports cannot crowd out the searches. Editors have turns of their own.
 _TURNS = {editor: threading.Semaphore(2) for editor in (True, False)}

@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from tdir_app.api import shapes
 from tdir_app.api.dependencies import PicturePaths
 from tdir_app.web.access import ArchiveKey, CurrentAccess, CurrentArchive
-from tdir_core.archive import without_rejected
+from tdir_core.archive.records.photographs import without_rejected
 
 router = APIRouter(tags=["records"])
 

@@ -49,7 +49,8 @@ class _Commands(click.Group):
 
 def _explained(error: Exception, folder: Path | None) -> str:
     """A garbled value can fail in any way. A fault of TDIR's own is raised again."""
-    from tdir_core.archive import Backups, damaged, database_trouble
+    from tdir_core.archive.store.errors import damaged, database_trouble
+    from tdir_core.archive.upkeep.backups import Backups
 
     if isinstance(error, sqlite3.DatabaseError):
         return str(database_trouble(error, folder or "the archive"))

@@ -58,7 +58,7 @@ def train_and_report(
     given = Recipe(**{name: value for name, value in recipe.items() if value is not None})
     with progress_bars() as progress:
         with Archive.open(archive) as opened:
-            crops = opened.learning.crops(sample, progress)
+            crops = opened.training.crops(sample, progress)
         report = train_backbone(crops, given, folder, device, progress)
     lines = [f"Trained {given.backbone} on {report.crops:,} crops, for {report.steps:,} steps."]
     if scores := report.held_out:

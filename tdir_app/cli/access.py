@@ -36,11 +36,11 @@ def command(
       tdir access --archive my-archive --open "Fragile: handle with gloves"
     """
     with Archive.open(archive) as found, progress_bars() as progress:
-        restrictions = found.restrictions
+        held_back = found.held_back
         for texts, is_open in ((opened, True), (ask_again, None), (closed, False)):
             for text in texts:
-                restrictions.answer_wording(text, is_open, by=computers_user(), progress=progress)
-        wordings = restrictions.wordings()
+                held_back.answer_wording(text, is_open, by=computers_user(), progress=progress)
+        wordings = held_back.wordings()
     lines = [f"{each.count:>7,}  {_ANSWERS[each.is_open]:<18}  {each.text}" for each in wordings]
     said = "\n".join(lines) or "No catalogue says anything unclear of access."
     emit([asdict(each) for each in wordings], said, as_json)

@@ -37,7 +37,7 @@ def command(
       tdir ask --archive my-archive -k 10
     """
     from tdir_core import Archive
-    from tdir_core.archive import Scope
+    from tdir_core.archive.records.scopes import Scope
 
     with Archive.open(archive) as opened:
         files = [file.replace("\\", "/") for file in skip]
@@ -47,10 +47,10 @@ def command(
                 f"{opened.folder} has no photograph {min(unknown)}. Name it as `tdir ask` does."
             )
         if ask_again:
-            opened.learning.ask_again()
+            opened.questions.ask_again()
         if skipped:
-            opened.learning.skip(each.id for each in skipped)
-        questions = opened.learning.ask(count, Scope(folder))
+            opened.questions.skip(each.id for each in skipped)
+        questions = opened.questions.ask(count, Scope(folder))
     lines = [f"{click.format_filename(each.file)}\n  {each.reason}" for each in questions]
     text = "\n".join(lines) or "No undated photograph is left to ask about."
     emit([asdict(each) for each in questions], text, as_json)

@@ -5,7 +5,8 @@ import click
 
 from tdir_app.cli._options import emit, json_option, progress_bars, required_archive_option
 from tdir_core import Archive
-from tdir_core.archive import ArchiveError, Backups, DatabaseDamaged, made_on
+from tdir_core.archive.store.errors import ArchiveError, DatabaseDamaged
+from tdir_core.archive.upkeep.backups import Backups, made_on
 
 
 @click.command("check")
@@ -50,9 +51,9 @@ def command(archive: Path, restore: bool, as_json: bool) -> None:
         said += f" What was lost when it was last restored is listed in {reports[0]}."
     if (restored or not damage) and not backups.read_only:
         with Archive.open(archive) as opened, progress_bars() as progress:
-            opened.sources.finish_stopped_work(progress)
+            opened.upkeep.finish_stopped_work(progress)
             opened.restrictions.follow(progress)
-            opened.sources.mend_search_index(progress)
+            opened.upkeep.mend_search_index(progress)
     result = {"damage": damage, "restored": restored, "backup": backup and str(backup)}
     emit(result | {"lost_decisions": lost, "lists_of_losses": [*map(str, reports)]}, said, as_json)
     if damage and not restored:

@@ -22,7 +22,7 @@ def command(archive: Path | None, as_json: bool) -> None:
     """
     with Archive.open(archive) as opened:
         with progress_bars() as progress:
-            out_of_reach = opened.copies.update(progress)
+            out_of_reach = opened.restrictions.seek_copies(progress)
         groups = opened.copies.all()
     if out_of_reach:
         click.echo(

@@ -61,7 +61,7 @@ def command(
       tdir date tram.jpg --method bezier --prompt "a postcard from {year}" --years 1890-1950
     """
     from tdir_core import Archive
-    from tdir_core.archive import date_files, head_dater, method_dater
+    from tdir_core.dating_files import date_files, head_dater, method_dater
     from tdir_core.model import load_head, read_span, shipped_head
     from tdir_core.vision import load_encoder
 
@@ -98,7 +98,7 @@ def command(
 def _closer_encoder(head: Head, photographs: int) -> EncoderId | None:
     """Downloaded if need be. None, with the reason, where the quick look has to serve."""
     from tdir_core import TdirError
-    from tdir_core.archive import CloserOffer
+    from tdir_core.archive.indexing.closer_pass import CloserOffer
     from tdir_core.vision import model_folder
 
     if not (head.closer_look and head.dates_closely):

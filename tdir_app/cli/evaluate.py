@@ -12,7 +12,7 @@ import click
 from tdir_app.cli._options import archive_option, device_option, emit, json_option, progress_bars
 
 if TYPE_CHECKING:
-    from tdir_core.archive import Evaluation
+    from tdir_core.archive.learning.training import Evaluation
 
 
 @click.command()
@@ -59,7 +59,7 @@ def command(
         raise click.UsageError(f"--to must be an .html file in a folder that exists, not {to}.")
     span = read_span(years) if years else None
     with Archive.open(archive) as opened, progress_bars() as progress:
-        evaluation = opened.learning.evaluate(
+        evaluation = opened.training.evaluate(
             years=span, seeds=seeds, timelines=timelines, device=device, progress=progress
         )
     write_report(evaluation, to)

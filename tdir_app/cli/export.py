@@ -11,7 +11,8 @@ from tdir_app.exports.presets import contents_of, find_preset
 from tdir_app.exports.selection import RANKED_RESULTS, select
 from tdir_app.wording import withheld_note
 from tdir_core import Archive
-from tdir_core.archive import BACKS_TEXT, by_date
+from tdir_core.archive.editing.lists import by_date
+from tdir_core.archive.records.visibility import BACKS_TEXT
 
 
 @click.command("export")

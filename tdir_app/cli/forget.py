@@ -24,8 +24,8 @@ def command(archive: Path, yes: bool, whole_folders: bool, as_json: bool) -> Non
     from tdir_core import Archive
 
     with Archive.open(archive) as opened:
-        with_work = opened.sources.missing_with_work()
-        files = opened.sources.remove_missing(dry_run=not yes, whole_folders=whole_folders)
+        with_work = opened.removal.missing_with_work()
+        files = opened.removal.remove_missing(dry_run=not yes, whole_folders=whole_folders)
     worked_on = set(with_work).intersection(files)
     lines = [f"{file}  (holds people's work)" if file in worked_on else file for file in files]
     lines.append(

@@ -13,7 +13,8 @@ from tdir_app.cli._options import device_option, emit, json_option, progress_bar
 from tdir_app.cli.catalogue import column_option
 
 if TYPE_CHECKING:
-    from tdir_core.archive.indexing import Change, IndexReport
+    from tdir_core.archive.indexing import IndexReport
+    from tdir_core.archive.indexing.changes import Change
 
 _SHOWN = 10
 _EXAMPLES = 3
@@ -86,8 +87,8 @@ def command(
     Example:
       tdir index scans --archive my-archive --catalogue catalogue.xlsx
     """
-    from tdir_core.archive import Backups
     from tdir_core.archive.indexing import IndexOptions, index
+    from tdir_core.archive.upkeep.backups import Backups
     from tdir_core.vision import EncoderId
 
     if undo:
@@ -110,7 +111,7 @@ def _undo(archive: Path, dry_run: bool, as_json: bool) -> None:
     from tdir_core import Archive
 
     with Archive.open(archive) as opened:
-        undone = opened.sources.undo(dry_run=dry_run)
+        undone = opened.removal.undo_run(dry_run=dry_run)
     heading = f"{'Would undo' if dry_run else 'Undone'}: {undone.what}."
     if undone.was_cut_short:
         heading += " That had been cut short, and no earlier run was touched."

@@ -11,7 +11,7 @@ import click
 from tdir_app.cli._options import archive_option, emit, json_option, progress_bars
 
 if TYPE_CHECKING:
-    from tdir_core.archive import LearningReport
+    from tdir_core.archive.learning.learning import LearningReport
 
 
 @click.command()
@@ -66,6 +66,8 @@ def _describe(report: LearningReport) -> str:
     )
     heading = "        Photographs  Error  Within 5 years  In the 80% range"
     lines = [str(report), "`tdir learn --undo` goes back.", "", heading, *table]
-    if best := [each.category for each in report.witnesses[:5] if each.error < each.guess_error]:
+    if best := [
+        each.category for each in report.category_scores[:5] if each.error < each.guess_error
+    ]:
         lines.append(f"\nThe objects that tell the date best: {', '.join(best)}.")
     return "\n".join(lines)

@@ -22,6 +22,5 @@ def command(archive: Path | None, afresh: bool, as_json: bool) -> None:
     from tdir_core import Archive
 
     with Archive.open(archive) as opened, progress_bars() as progress:
-        (opened.map.redraw if afresh else opened.map.update)(progress)
-        placed = opened.map.count()
+        placed = opened.map.update(progress, afresh=afresh)
     emit({"placed": placed}, f"{placed:,} photographs are on the map.", as_json)

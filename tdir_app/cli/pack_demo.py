@@ -18,7 +18,7 @@ def command(archive: Path, leave_out: tuple[str, ...], target: Path) -> None:
     Example:
       tdir pack-demo --archive build/photos-archive --leave-out notre-dame --to assets/demo
     """
-    from tdir_core.archive import make_demo
+    from tdir_core.archive.publishing.demo import make_demo
 
     with progress_bars() as progress:
         count = make_demo(archive, leave_out, target, progress)

@@ -7,9 +7,8 @@ import click
 
 from tdir_app.cli._options import archive_option, emit, json_option, progress_bars
 from tdir_core import Archive
-from tdir_core.archive import CIRCA_YEARS
-from tdir_core.archive.review import Span
-from tdir_core.sources.dates import YearRange, read_date
+from tdir_core.archive.editing.spans import Span, SpanKind
+from tdir_core.sources.dates import YearRange
 
 
 @click.command()
@@ -33,15 +32,18 @@ def command(
     Example:
       tdir span --archive my-archive --folder harbour/box7 --years "after 1945"
     """
-    named = {kind: name for kind, name in (("folder", folder), ("collection", collection)) if name}
+    given: dict[SpanKind, str | None] = {"folder": folder, "collection": collection}
+    named = {kind: name for kind, name in given.items() if name}
     if len(named) > 1 or len(named) != bool(years) + remove:
         raise click.UsageError("Give one of --folder and --collection, with --years or --remove.")
-    span = (read_date(years or "") or YearRange(None, None)).widened(CIRCA_YEARS)
     with Archive.open(archive) as opened, progress_bars() as progress:
-        earlier = opened.review.spans()
+        earlier = opened.spans.all()
         for kind, name in named.items():
-            opened.review.set_span(kind, name, span.year_from, span.year_to, progress)
-        spans = opened.review.spans()
+            if years:
+                opened.spans.set(kind, name, years, progress)
+            else:
+                opened.spans.remove(kind, name, progress)
+        spans = opened.spans.all()
     for gone in (each for each in earlier if each not in spans):
         click.echo(f"{'Removed' if remove else 'Replaced'}: {_line(gone)}", err=True)
     rows = [asdict(span) for span in spans]

@@ -1,5 +1,6 @@
 """tdir train: make a head for other archives, such as the shipped one."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +56,7 @@ def command(
       tdir train --archive my-archive --backbone convnext_base --to my-encoder
     """
     from tdir_core import Archive
-    from tdir_core.archive import index_for_training
+    from tdir_core.archive.indexing.for_training import index_for_training
     from tdir_core.model import save_head
 
     to = to or Path("backbone" if backbone["backbone"] else "head.safetensors")
@@ -68,8 +69,9 @@ def command(
     if end_to_end:
         train_and_report(archive, to, device, as_json, seed=seed, **backbone)
         return
-    with progress_bars() as progress, Archive.open(archive) as opened:
-        head = opened.learning.train(seed, device, progress, dates_from)
+    with progress_bars() as progress, ExitStack() as stack:
+        opened, *others = (stack.enter_context(Archive.open(x)) for x in (archive, *dates_from))
+        head = opened.training.train(seed, device, progress, others)
     save_head(head, to)
     record = head.trained_on
     emit(

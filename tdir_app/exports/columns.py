@@ -30,7 +30,7 @@ def header_of(request: ExportRequest) -> list[str]:
     photographs = request.photographs
     used = dict.fromkeys(name for photograph in photographs for name in photograph.fields)
     # Records keep only their filled cells; the order and the empty columns are the catalogue's.
-    remembered = request.archive.sources.header(each.id for each in photographs)
+    remembered = request.archive.catalogue_header(each.id for each in photographs)
     whole = request.archive.public_fields is None and any(name in used for name in remembered)
     original = dict.fromkeys(name for name in remembered if whole or name in used) | used
     ours = [*_ALWAYS]

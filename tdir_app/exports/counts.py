@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from tdir_app.exports.tables import inert
 from tdir_core import Query, Results
-from tdir_core.archive import Story
+from tdir_core.archive.exploring.timeline import Story
 
 _JUDGED = "Counted by a model, which misses some photographs and takes others wrongly."
 _LOOKED_UP = "Counted from the catalogue, and from a model's estimates where it gives no date."

@@ -11,7 +11,8 @@ from PIL import Image
 from tdir_app.exports.request import ExportRequest
 from tdir_app.rendering import TEMPLATES
 from tdir_core import Photograph
-from tdir_core.archive import as_jpeg, by_date
+from tdir_core.archive.editing.lists import by_date
+from tdir_core.archive.records.previews import as_jpeg
 from tdir_core.files import written_whole
 from tdir_core.vision import aligned
 

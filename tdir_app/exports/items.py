@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from tdir_app.wording import day_or_month
 from tdir_core import Archive, Photograph
-from tdir_core.archive import without_rejected
-from tdir_core.archive.review import Decision
+from tdir_core.archive.editing.decisions import Decision
+from tdir_core.archive.records.photographs import without_rejected
 from tdir_core.sources.dates import UnreadableDate, YearRange, read_date
 
 # Not the calendar's names, which follow the computer's language.

@@ -12,8 +12,8 @@ from tdir_app.exports.request import ExportError, ExportRequest
 from tdir_app.exports.systems import Cells, atom_events
 from tdir_app.exports.tables import write_table
 from tdir_core import Archive, Photograph
-from tdir_core.archive import DESCRIPTIVE, column_for
-from tdir_core.archive.indexing import CatalogueSource
+from tdir_core.archive.indexing.sources import CatalogueSource
+from tdir_core.archive.records.columns import DESCRIPTIVE, column_for
 from tdir_core.files import written_whole
 from tdir_core.sources.catalogues import Catalogue, Row, read_catalogue
 

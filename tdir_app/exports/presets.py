@@ -14,7 +14,9 @@ from tdir_app.exports.original import write_original
 from tdir_app.exports.request import CannotWrite, ExportError, ExportRequest
 from tdir_app.exports.tables import write_columns
 from tdir_core import Archive, Photograph
-from tdir_core.archive import BACKS_TEXT, ListEntry, without_rejected
+from tdir_core.archive.editing.lists import ListEntry
+from tdir_core.archive.records.photographs import without_rejected
+from tdir_core.archive.records.visibility import BACKS_TEXT
 from tdir_core.progress import Progress, silent
 from tdir_core.sources import is_address
 
@@ -92,7 +94,7 @@ def export(
         raise ExportError(f"“{preset}” holds what visitors may not see, so it is for editors.")
     if base_url and not is_address(base_url):
         raise ExportError(f'The base address "{base_url}" must begin with http:// or https://.')
-    if os.path.isfile(path) and archive.sources.is_catalogue(path):  # its rows may lack pictures
+    if os.path.isfile(path) and archive.is_catalogue(path):  # its rows may lack pictures
         raise ExportError(f"{path} is the archive's own catalogue. Export under another name.")
     contents = contents_of(
         archive, photographs, chosen, only_changed, with_restricted, public_fields

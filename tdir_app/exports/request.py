@@ -15,7 +15,7 @@ from typing import IO
 from urllib.parse import quote
 
 from tdir_core import Archive, Photograph, TdirError
-from tdir_core.archive import ListEntry
+from tdir_core.archive.editing.lists import ListEntry
 from tdir_core.progress import Progress
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -31,7 +31,7 @@ def select(
     Without `k`, a ranking gives its first `RANKED_RESULTS`, and filters alone give every match.
     """
     if archive.public_fields is None:  # no file may carry estimates from before a span or a head
-        archive.sources.finish_stopped_work()
+        archive.upkeep.finish_stopped_work()
     if ids is not None:
         return Selection("Selection", archive.photographs(dict.fromkeys(ids)))
     if not search:

@@ -44,7 +44,7 @@ def write_copies(request: ExportRequest) -> None:
     with _package(request, [*names, *sidecars, _REPORT], zipfile.ZIP_STORED) as create:
         for photograph, name, sidecar in zip(request, names, sidecars, strict=True):
             xmp = partial(packet, item_of(request.archive, photograph))
-            original = request.archive.sources.original(photograph.id)
+            original = request.archive.original(photograph.id)
             fault = _copy(original, xmp, create, name) if original else _NOT_THERE
             if fault:
                 faults.append(f"{name}: {fault}. Its metadata is in {sidecar}.\n")
@@ -86,7 +86,7 @@ def _package(
         return
     folder = request.destination.resolve()
     paths = [folder / name for name in names]
-    if any(map(request.archive.sources.is_photo_folder, {path.parent for path in paths})):
+    if any(map(request.archive.is_photo_folder, {path.parent for path in paths})):
         raise ExportError(
             f"{request.destination} is in the photo folder, which TDIR never writes to. "
             "Choose a folder of its own."

@@ -167,7 +167,7 @@ def write_tropy(request: ExportRequest) -> None:
             f"{_TERMS}accessRights": _CLOSED * item.restricted,
         }
         for place, scan in enumerate(item.scans):
-            path = request.archive.sources.original(scan.id, fetch=False)
+            path = request.archive.original(scan.id, fetch=False)
             row[f"{_TROPY}path {place}"] = str(path or scan.address or scan.file)
             row[f"{_TROPY}note {place}"] = "" if place else html.escape(item.note, quote=False)
         return row

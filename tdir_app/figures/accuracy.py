@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import numpy as np
 import plotly.graph_objects as go
 
-from tdir_core.archive import HeldOut
+from tdir_core.archive.learning.diagnostics import HeldOut
 from tdir_core.model import CategoryDatingScore
 
 _PROMISES = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)

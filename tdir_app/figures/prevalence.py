@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from tdir_core.archive import Decade
+from tdir_core.archive.exploring.timeline import Decade
 
 
 def prevalence_figure(decades: Sequence[Decade]) -> go.Figure:

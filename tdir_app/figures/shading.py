@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from tdir_core.archive.layout import MapView
+from tdir_core.archive.exploring.map_view import MapView
 from tdir_core.arrays import Floats, Ints
 
 Colour = Literal["year", "object", "collection"]

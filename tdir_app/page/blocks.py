@@ -112,7 +112,7 @@ def _build(access: Access, sign_in: str) -> gr.Blocks:
             refs=access.refs(),
             key=access.key(request),
             **vars(archive.counts()),
-            questions=access.editor and archive.restrictions.count_questions(),
+            questions=access.editor and archive.held_back.count_questions(),
             demo=archive.is_demo,
             warning=access.registry.warning(access.key(request)) if access.editor else "",
             editor=access.editor,

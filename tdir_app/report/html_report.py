@@ -8,7 +8,7 @@ from plotly.offline import get_plotlyjs
 
 from tdir_app.rendering import render
 from tdir_app.report import figures
-from tdir_core.archive import Evaluation
+from tdir_core.archive.learning.training import Evaluation
 from tdir_core.errors import TdirError
 from tdir_core.evaluation import DEFAULT, FEWEST_ANSWERS, MODES
 

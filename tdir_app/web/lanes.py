@@ -19,7 +19,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from tdir_core import Archive, Example, Query, TdirError
-from tdir_core.archive.search import category_named
+from tdir_core.archive.search.resolving import category_named
 from tdir_core.vision import usable_cores
 
 MOST_WAITING = 64  # in one lane
@@ -106,7 +106,7 @@ def in_turn(archive: Archive, query: Query, search: Callable[[], Made]) -> Made:
     """Run a search for this query. One by categories, years and the catalogue runs at once."""
     examples = [*query.like, *filter(None, [query.period_of])]
     if unseen := [each for each in examples if _needs_encoding(archive, each)]:
-        LOOKING.run(lambda: [archive.see(each) for each in unseen])
+        LOOKING.run(lambda: [archive.features_of(each) for each in unseen])
         _seen.update(unseen)
     if query.same_place:  # it reads and lines up the likeliest pictures
         return LOOKING.run(search)

@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import FileResponse, Response
 
 from tdir_app.web.access import Access, CurrentAccess, CurrentArchive
-from tdir_core.archive import as_jpeg
+from tdir_core.archive.records.previews import as_jpeg
 
 _CROP_SIDE = 1000
 

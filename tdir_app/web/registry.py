@@ -18,7 +18,9 @@ from starlette.types import ASGIApp
 
 from tdir_app.web.guards import Guard, refusal, route_path
 from tdir_core import Archive, TdirError
-from tdir_core.archive import BACKUP_SECONDS, ArchiveError, Backups, DatabaseDamaged, keep_demo_work
+from tdir_core.archive.publishing.demo_work import keep_demo_work
+from tdir_core.archive.store.errors import ArchiveError, DatabaseDamaged
+from tdir_core.archive.upkeep.backups import BACKUP_SECONDS, Backups
 from tdir_core.files import written_whole
 from tdir_core.jobs import Job
 from tdir_core.locations import data_folder
@@ -134,6 +136,11 @@ class ArchiveRegistry:
             task.cancel()
             await asyncio.to_thread(self._back_up)
 
+    def close(self) -> None:
+        """Stop each archive's background work."""
+        for archive in list(self._open.values()):
+            archive.close()
+
     def _back_up(self) -> None:
         for key, archive in list(self._open.items()):
             try:
@@ -149,9 +156,7 @@ class ArchiveRegistry:
 
     def _opened(self, folder: Path | None) -> Archive:
         archive = Archive.open(folder, device=self.device)
-        # What an earlier release, or a job that was stopped, has left undone.
-        Job().start(archive.sources.finish_stopped_work)
-        self._seeking[archive.folder] = archive.copies.update_meanwhile()
+        self._seeking[archive.folder] = archive.upkeep.start()
         return archive
 
     def _note_use(self, ref: ArchiveRef) -> None:

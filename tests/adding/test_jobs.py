@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from tdir_app.adding import jobs as module
-from tdir_app.adding.jobs import IndexRequest, Jobs, fingerprint
+from tdir_app.adding.jobs import IndexQueue, IndexRequest, fingerprint
 from tdir_app.adding.skipped import skipped_csv
 from tdir_app.web.registry import ArchiveRegistry
 from tdir_core.jobs import Step
@@ -21,13 +21,13 @@ def registry(first_archive):
 
 @pytest.fixture
 def jobs(registry):
-    jobs = Jobs(registry)
+    jobs = IndexQueue(registry)
     yield jobs
     jobs.close()
 
 
 @pytest.fixture
-def order(box, tmp_path):
+def asked(box, tmp_path):
     return IndexRequest(tmp_path / "new", box, box / "inventory.csv", objects=False)
 
 
@@ -47,24 +47,24 @@ def reaches(job, *states):
     return job
 
 
-def test_a_job_ends_with_an_archive_and_a_list_that_outlive_the_server(jobs, registry, order):
-    reaches(jobs.start(order), "done")
-    assert photographs(order.archive)["a.jpg"].year_from == 1931
+def test_a_job_ends_with_an_archive_and_a_list_that_outlive_the_server(jobs, registry, asked):
+    reaches(jobs.start(asked), "done")
+    assert photographs(asked.archive)["a.jpg"].year_from == 1931
     assert "new" in [ref.name for ref in registry.refs()]
-    [job] = Jobs(registry).newest_first()
+    [job] = IndexQueue(registry).newest_first()
     rows = list(csv.reader(io.StringIO(skipped_csv(job).decode("utf-8-sig"))))
     assert rows[1][:2] == ["Skipped", "'=SUM(A1).jpg"]
     assert any("@gone.jpg" in row[1] for row in rows) and any("Easter" in row[2] for row in rows)
 
 
-def test_stopping_and_carrying_on(jobs, registry, order, gate):
-    running, waiting = reaches(jobs.start(order), "running"), jobs.start(order)
-    after_a_crash = Jobs(registry).newest_first()
+def test_stopping_and_carrying_on(jobs, registry, asked, gate):
+    running, waiting = reaches(jobs.start(asked), "running"), jobs.start(asked)
+    after_a_crash = IndexQueue(registry).newest_first()
     assert [(job.state, job.interrupted) for job in after_a_crash] == [("stopped", True)] * 2
     waiting.stop()
     running.stop()
     gate.set()
-    assert reaches(running, "stopped").report is None and not photographs(order.archive)
+    assert reaches(running, "stopped").report is None and not photographs(asked.archive)
     jobs.carry_on(running.id)
     jobs.carry_on(running.id)  # a second click
     again, other = jobs.newest_first()
@@ -87,19 +87,19 @@ def test_whoever_stops_the_search_for_objects_still_gets_the_report(
     assert (report.indexed, len(report.skipped)) == (2, 1)
 
 
-def test_a_yes_holds_only_for_the_changes_that_were_shown(jobs, order, box):
-    order = replace(order, text=False)
-    reaches(jobs.start(order), "done")
+def test_a_yes_holds_only_for_the_changes_that_were_shown(jobs, asked, box):
+    asked = replace(asked, text=False)
+    reaches(jobs.start(asked), "done")
     put(box, {"inventory.csv": "Scan;Caption;Date\na.jpg;Pier;1940\n"})
-    asking = reaches(jobs.start(order), "done")
+    asking = reaches(jobs.start(asked), "done")
     put(box, {"inventory.csv": "Scan;Caption;Date\na.jpg;Pier;1999\n"})
     jobs.agree(asking.id, fingerprint(asking.asks))
     again = reaches(jobs.find(asking.id), "done")
     jobs.agree(asking.id, fingerprint(asking.asks))  # a second click
-    assert jobs.find(asking.id) is again and photographs(order.archive)["a.jpg"].year == 1931
+    assert jobs.find(asking.id) is again and photographs(asked.archive)["a.jpg"].year == 1931
     jobs.agree(again.id, fingerprint(again.asks))
     assert not reaches(jobs.find(asking.id), "done").asks
-    assert photographs(order.archive)["a.jpg"].year == 1999
+    assert photographs(asked.archive)["a.jpg"].year == 1999
 
 
 def test_a_failure_is_told_in_words(jobs, tmp_path):

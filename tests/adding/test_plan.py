@@ -31,9 +31,9 @@ def dropped(files, drop=None):
 
 def test_the_likely_answers_are_filled_in(plan, box, first_archive):
     put(box, {"readme.txt": "Hello", "a.xml": "<scanner/>", "~$inventory.xlsx": "lock"})
-    order = plan(folder=f'"{box}" ').commit()
-    assert (order.archive, order.photos) == (first_archive.resolve(), box.resolve())
-    assert order.catalogue.name == "inventory.csv"
+    request = plan(folder=f'"{box}" ').commit()
+    assert (request.archive, request.photos) == (first_archive.resolve(), box.resolve())
+    assert request.catalogue.name == "inventory.csv"
     assert plan(folder=str(box), archive="").commit().archive.name == "Box 12"
 
 
@@ -64,10 +64,12 @@ def test_a_drop_is_kept_only_once_all_is_in_order(plan, box, data):
     drop = dropped({"Box.zip": zipped.getvalue(), "l.csv": (box / "inventory.csv").read_bytes()})
     with pytest.raises(TdirError, match="name"):
         plan(drop=drop.key, archive="", name=" ").commit()
-    order = plan(drop=drop.key, archive="", name="../Docks").commit()
-    assert order.archive.parent == data.resolve() / "archives"
-    assert (order.photos / "Box" / "a.jpg").read_bytes() == scan(1) and order.catalogue.is_file()
-    assert [each.file for each in order.left_out] == ["Box.zip/../out.jpg"]
+    request = plan(drop=drop.key, archive="", name="../Docks").commit()
+    assert request.archive.parent == data.resolve() / "archives"
+    assert (request.photos / "Box" / "a.jpg").read_bytes() == scan(
+        1
+    ) and request.catalogue.is_file()
+    assert [each.file for each in request.left_out] == ["Box.zip/../out.jpg"]
     with pytest.raises(TdirError, match="no longer here"):
         Drop.find(drop.key)
 

@@ -11,12 +11,11 @@ from filelock import FileLock, Timeout
 
 from tdir_app.exports.selection import select
 from tdir_core import Archive, TdirError
-from tdir_core.archive import learning
-from tdir_core.archive import store as store_module
 from tdir_core.archive.indexing import journal
-from tdir_core.archive.indexing.upgrade import give_sources
-from tdir_core.archive.store import Store
-from tdir_core.archive.text import pairing
+from tdir_core.archive.learning import learning
+from tdir_core.archive.store import database as store_module
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.writing import pairing
 from tests.archives import Scan, make_archive, sample_scans
 
 EVERYTHING = range(1, 61)
@@ -35,10 +34,7 @@ def _short_turns(monkeypatch):
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
-    folder = make_archive(tmp_path_factory.mktemp("long"), sample_scans())
-    with Store(folder) as store:
-        give_sources(store)
-    return folder
+    return make_archive(tmp_path_factory.mktemp("long"), sample_scans())
 
 
 @pytest.fixture
@@ -76,17 +72,17 @@ def type_dates(archive):
 
 # What comes before each job, and the job.
 JOBS = {
-    "span": (repr, lambda a: a.review.set_span("folder", "", 1950, 1955)),
+    "span": (repr, lambda a: a.spans.set("folder", "", "1950-1955")),
     "learning": (repr, lambda a: a.learning.learn()),
     "undoing learning": (lambda a: a.learning.learn(), lambda a: a.learning.undo()),
     "accepting": (repr, lambda a: a.review.decide("accepted", EVERYTHING, by="Ada")),
     "typing": (repr, type_dates),
     "undoing an act": (type_dates, lambda a: a.review.undo(1)),
     "describing": (repr, lambda a: a.cataloguing.describe(EVERYTHING, {"rights": "CC0"}, by="A")),
-    "removing": (repr, lambda a: a.sources.remove_photographs(a.facts.ids[a.facts.ids > 5])),
-    "removing a catalogue": (repr, lambda a: a.sources.remove_catalogue(1)),
-    "removing a folder": (repr, lambda a: a.sources.remove_folder(1)),
-    "undoing a removal": (lambda a: a.sources.remove_folder(1), lambda a: a.sources.undo()),
+    "removing": (repr, lambda a: a.removal.remove_photographs(a.table.ids[a.table.ids > 5])),
+    "removing a catalogue": (repr, lambda a: a.removal.remove_catalogue(1)),
+    "removing a folder": (repr, lambda a: a.removal.remove_folder(1)),
+    "undoing a removal": (lambda a: a.removal.remove_folder(1), lambda a: a.removal.undo_run()),
 }
 
 
@@ -113,7 +109,7 @@ def test_a_job_lets_others_write_and_ends_as_it_would_in_one_turn(copy, monkeypa
     job(archive)
     assert len(turns) >= 3
     assert shown(archive) == wanted
-    assert not archive.review.count_outdated()
+    assert not archive.dating.count_outdated()
 
 
 @pytest.mark.parametrize("turn", [1, 3])
@@ -128,7 +124,7 @@ def test_a_job_that_was_killed_can_be_asked_for_again(copy, monkeypatch, name, t
     with Archive.open(archive.folder) as again:
         with suppress(TdirError):  # all may have been done but the records
             job(again)
-        again.sources.finish_stopped_work()
+        again.upkeep.finish_stopped_work()
         assert shown(again) == shown(whole)
 
 
@@ -188,14 +184,14 @@ def test_a_restriction_is_one_commit(copy, monkeypatch):
 @pytest.mark.parametrize("turn", range(1, 7))
 def test_repeating_a_killed_undoing_touches_no_earlier_run(copy, monkeypatch, turn):
     archive = copy("killed")
-    archive.sources.remove_photographs([1])
+    archive.removal.remove_photographs([1])
     wanted = shown(archive)
-    archive.sources.remove_folder(1)
-    kill(archive, lambda a: a.sources.undo(), monkeypatch, turn)
+    archive.removal.remove_folder(1)
+    kill(archive, lambda a: a.removal.undo_run(), monkeypatch, turn)
     with Archive.open(archive.folder) as again:
-        announced, undone = again.sources.undo(dry_run=True), again.sources.undo()
+        announced, undone = again.removal.undo_run(dry_run=True), again.removal.undo_run()
         assert (announced, undone.was_cut_short, shown(again)) == (undone, True, wanted)
-        assert again.sources.undo().what == "Removing car/1900-0.jpg"
+        assert again.removal.undo_run().what == "Removing car/1900-0.jpg"
 
 
 def kill(archive, job, monkeypatch, turn):
@@ -215,7 +211,7 @@ def test_an_export_first_dates_what_a_killed_job_left(copy, monkeypatch, name, t
     job, whole, archive = JOBS[name][1], copy("whole"), copy("killed")
     job(whole)
     kill(archive, job, monkeypatch, turn)
-    assert (archive.review.count_outdated(), shown(archive) != shown(whole)) == (28, True)
+    assert (archive.dating.count_outdated(), shown(archive) != shown(whole)) == (28, True)
     assert select(archive).photographs == whole.photographs()
 
 
@@ -224,7 +220,7 @@ def test_a_removal_that_was_killed_can_be_undone(copy, monkeypatch):
     before = shown(archive)
     kill(archive, JOBS["removing a folder"][1], monkeypatch, 2)
     assert archive.store.count() == 28
-    archive.sources.undo()
+    archive.removal.undo_run()
     assert shown(archive) == before
 
 
@@ -237,7 +233,7 @@ def test_a_bound_that_is_typed_during_a_span_is_kept(copy, monkeypatch):
             editor.review.decide("typed", [undated.pop()], by="Bo", date_text="after 1953")
 
     between_turns(monkeypatch, type_once)
-    archive.review.set_span("folder", "", 1950, 1955)
+    archive.spans.set("folder", "", "1950-1955")
     assert 1953 <= archive.photograph(57).year_from <= archive.photograph(57).year_to <= 1955
 
 
@@ -259,9 +255,9 @@ def test_many_backs_are_paired_in_turns(tmp_path, monkeypatch):
     monkeypatch.setattr(pairing, "_PAIRS_A_TURN", 2)
     with Archive.open(make_archive(tmp_path, scans)) as archive:
         backs = []
-        between_turns(monkeypatch, lambda: backs.append(int(archive.facts.is_back.sum())))
+        between_turns(monkeypatch, lambda: backs.append(int(archive.table.is_back.sum())))
         pairing.pair_scans(archive.store)
-        assert [*backs, archive.facts.is_back.sum()] == [2, 4, 6]
+        assert [*backs, archive.table.is_back.sum()] == [2, 4, 6]
 
 
 def test_whoever_waits_writes_before_a_jobs_next_turn(copy):

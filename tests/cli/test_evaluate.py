@@ -5,7 +5,7 @@ from click.testing import CliRunner
 from playwright.sync_api import sync_playwright
 
 from tdir_app.cli import main
-from tdir_core.archive import training
+from tdir_core.archive.learning import training
 from tdir_core.timeline import methods
 from tests.browsers import launch_chromium
 from tests.model import world

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from tdir_app.cli import main
-from tdir_core.archive import training
+from tdir_core.archive.learning import training
 from tdir_core.model.checkpoint import load_head
 from tests.model import world
 from tests.model.stores import make_store

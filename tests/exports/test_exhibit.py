@@ -8,7 +8,7 @@ from PIL import Image
 
 from tdir_app.exports import ExportError, export
 from tdir_core import Archive
-from tdir_core.archive import ListEntry
+from tdir_core.archive.editing.lists import ListEntry
 from tests.archives import Scan
 from tests.scenes import archive_of_pictures, scene
 

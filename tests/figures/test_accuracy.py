@@ -1,7 +1,7 @@
 import numpy as np
 
 from tdir_app.figures.accuracy import error_figure
-from tdir_core.archive import HeldOut
+from tdir_core.archive.learning.diagnostics import HeldOut
 from tdir_core.model.periods import Calendar
 
 

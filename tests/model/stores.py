@@ -1,7 +1,10 @@
 """The planted world of `tests.model.world`, as an archive."""
 
-from tdir_core.archive.dating import adopt_head, refresh_estimates
-from tdir_core.archive.store import Store, pack
+from tdir_core.archive.estimates.dating import refresh_estimates
+from tdir_core.archive.estimates.heads import adopt_head
+from tdir_core.archive.indexing.storing import add_with_record
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.values import pack
 from tests.model import world
 
 
@@ -11,15 +14,13 @@ def make_store(folder, samples, undated=0):
     with store.transaction() as db:
         for row, number in enumerate(samples.ids.tolist()):
             collection = str(samples.collections[row])
-            db.execute(
-                "INSERT INTO photographs (id, file, digest, width, height) VALUES (?, ?, ?, 1, 1)",
-                (number, f"{collection}/box {number % 2}/{number}.jpg", f"{number:040x}"),
-            )
+            file = f"{collection}/box {number % 2}/{number}.jpg"
             year = None if row < undated else int(samples.year_from[row])
-            db.execute(
-                "INSERT INTO records (photograph_id, collection, year_from, year_to, date_source) "
-                "VALUES (?, ?, ?, ?, ?)",
-                (number, collection, year, year, year and "catalogue"),
+            date = {"year_from": year, "year_to": year, "date_source": year and "catalogue"}
+            add_with_record(
+                db,
+                {"id": number, "file": file, "digest": f"{number:040x}", "width": 1, "height": 1},
+                date | {"collection": collection},
             )
             own = samples.owners == row
             entries = [(None, samples.photographs[row])]

@@ -2,8 +2,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tdir_core.archive.layout import fit_layout
-from tdir_core.archive.store import Store
+from tdir_core.archive.exploring.map_drawing import fit_layout
+from tdir_core.archive.store.database import Store
 from tests.archives import make_archive
 from tests.serving import serving
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tdir_app.web.registry import ArchiveRegistry
 from tdir_core import Archive
-from tdir_core.archive.store import Store
+from tdir_core.archive.store.database import Store
 from tdir_core.vision.encoder import EncoderId
 from tests.archive.indexing import tiny
 from tests.scans import photographs, put, scan
@@ -161,7 +161,7 @@ def test_a_corrected_column_outlasts_another_catalogue_and_a_wrong_one_is_asked_
         expect(page.locator(".job[data-state=asking]")).to_have_count(0)
     expect(editor.job).to_have_attribute("data-state", "done")
     with Archive.open(editor.archive) as archive:
-        assert (archive.photograph(1).year, archive.review.queue("doubts")[0]) == (2015, 3)
+        assert (archive.photograph(1).year, archive.queues.waiting("doubts")[0]) == (2015, 3)
     page.click("#add-undo")
     editor.dialog.get_by_role("button", name="Undo").click()
     expect(editor.dialog).to_contain_text("Undone")

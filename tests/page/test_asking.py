@@ -32,7 +32,7 @@ def test_a_new_box_opens_on_ten_questions_that_count_down(page, box):
         return [each.year for each in box.photographs()]
 
     with serving(box.folder) as address:
-        before, (first, second, *_) = years(), box.learning.ask()
+        before, (first, second, *_) = years(), box.questions.ask()
         open_dating(page, address)
         heading = page.locator(".queue h2")
         expect(heading).to_have_text("Date these ten, and the rest improve")

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tdir_app.page.photograph.copies import _as_typed
 from tdir_core import Archive, Photograph
-from tdir_core.archive.review import read_typed_date
+from tdir_core.archive.editing.typed_dates import read_typed_date
 from tests.archives import Scan, make_archive
 from tests.serving import serving
 

@@ -4,10 +4,11 @@ import re
 from fastapi.testclient import TestClient
 
 from tdir_app.server import Settings, create_app
-from tdir_core.archive.lists import add_to_list
-from tdir_core.archive.review.decisions import decide, give_span
-from tdir_core.archive.screening import restrict
-from tdir_core.archive.store import Store
+from tdir_core.archive.editing.decisions import Review
+from tdir_core.archive.editing.lists import Lists
+from tdir_core.archive.editing.spans import Spans
+from tdir_core.archive.restrictions.screening import Restrictions
+from tdir_core.archive.store.database import Store
 from tests.archives import Scan, make_archive
 
 MARKUP = '"><i onclick=x>'
@@ -29,9 +30,9 @@ def test_whatever_people_wrote_stays_text(tmp_path):
     )
     with Store(archive) as store:
         store.db.execute("UPDATE photographs SET file = ? || '/' || file", (MARKUP,))
-        decide(store, "typed", [2], by=MARKUP, reason=MARKUP, date_text="1951")
-        give_span(store, "collection", MARKUP, "1940-1960")
-        add_to_list(store, MARKUP, [1])
+        Review(store).decide("typed", [2], by=MARKUP, reason=MARKUP, date_text="1951")
+        Spans(store).set("collection", MARKUP, "1940-1960")
+        Lists(store).add(MARKUP, [1])
     client = client_of(archive, editor=True)
     for path in (
         "dating/choices",
@@ -53,7 +54,7 @@ def test_a_visitor_gets_no_restricted_photograph_folder_doubt_or_decision(sample
     visitor, editor = client_of(sample_archive, False), client_of(sample_archive, True)
     witness = min(ids_in(visitor.get("dating/evidence/1").text) - {1})
     with Store(sample_archive) as store:
-        restrict(store, [5, witness])
+        Restrictions(store).set([5, witness])
     assert witness in ids_in(editor.get("dating/evidence/1").text)
     assert witness not in ids_in(visitor.get("dating/evidence/1").text)
     assert visitor.get("dating/evidence/5").status_code == 404

@@ -4,10 +4,7 @@ import threading
 from playwright.sync_api import expect
 
 from tdir_core import Archive
-from tdir_core.archive import disks, store
-from tdir_core.archive.lists import list_members
-from tdir_core.archive.review.decisions import history
-from tdir_core.archive.review.queues import read_queue
+from tdir_core.archive.store import database, disks
 from tests.serving import serving
 
 
@@ -30,7 +27,7 @@ def test_a_morning_at_the_queue_by_keyboard(page, sample_archive):
         archive.store.db.execute(
             "UPDATE records SET year_from = 2015, year_to = 2015 WHERE photograph_id = 2"
         )
-        first, second, third, fourth, fifth, sixth, *_ = read_queue(archive)
+        first, second, third, fourth, fifth, sixth, *_ = archive.queues.waiting()
         open_dating(page, address)
         in_hand(page, first)
         page.get_by_label("Your name").fill("Ana Ruiz")
@@ -50,7 +47,7 @@ def test_a_morning_at_the_queue_by_keyboard(page, sample_archive):
         expect(page.locator("#dating-said")).to_have_text("Read as 1930–1933.")
         press(page, "Enter", "Saved “early 1930s”")
         in_hand(page, fourth)
-        [typed] = history(archive.store, third)
+        [typed] = archive.review.history(third)
         assert (typed.made_by, typed.reason, typed.year_to) == ("Ana Ruiz", "a car radio", 1933)
 
         page.keyboard.press("x")
@@ -65,12 +62,12 @@ def test_a_morning_at_the_queue_by_keyboard(page, sample_archive):
         in_hand(page, fifth)
         sources = [each.date_source for each in archive.photographs([first, third, fourth, fifth])]
         assert sources == ["accepted_estimate", "archivist", "estimate", "estimate"]
-        assert read_queue(archive, "rejected") == [second]
+        assert archive.queues.waiting("rejected") == [second]
 
         page.get_by_role("button", name="Dates to doubt").click()
         in_hand(page, 2)
         press(page, "c", "Confirmed")
-        assert history(archive.store, 2)[0].kind == "confirmed"
+        assert archive.review.history(2)[0].kind == "confirmed"
 
         page.get_by_role("button", name="Teach the model").click()
         page.get_by_label("Everything in").select_option(label="boat/")
@@ -80,7 +77,7 @@ def test_a_morning_at_the_queue_by_keyboard(page, sample_archive):
 
         page.get_by_role("button", name="To review").click()
         page.get_by_label("Folder or series").select_option(label="boat/")
-        boats = [each for each in read_queue(archive) if each > 40]
+        boats = [each for each in archive.queues.waiting() if each > 40]
         in_hand(page, boats[0])
         page.get_by_label("Tick all").check()
         page.get_by_role("button", name="Accept", exact=True).click()
@@ -90,7 +87,7 @@ def test_a_morning_at_the_queue_by_keyboard(page, sample_archive):
         page.get_by_role("button", name="Decisions").click()
         page.locator(".log li").first.get_by_role("button", name="Undo").click()
         expect(page.locator(".log li").first).to_contain_text("Undone")
-        assert set(boats) < set(read_queue(archive))
+        assert set(boats) < set(archive.queues.waiting())
 
 
 def test_a_photographs_own_view_and_the_lists(page, sample_archive):
@@ -101,7 +98,7 @@ def test_a_photographs_own_view_and_the_lists(page, sample_archive):
         page.get_by_label("Save to a list").fill("Boats")
         page.keyboard.press("Enter")
         expect(page.locator("#results .said")).to_contain_text("Added")
-        saved = list_members(archive.store, "Boats")
+        saved = archive.lists.members("Boats")
         assert saved[0] == chosen
 
         card.locator(".mount").click()
@@ -123,12 +120,12 @@ def test_a_photographs_own_view_and_the_lists(page, sample_archive):
         expect(page.locator("#list-title")).to_have_text("No lists yet")
         page.get_by_role("button", name="Undo").click()
         expect(page.locator("#list-title")).to_have_text("Boats")
-        assert list_members(archive.store, "Boats") == saved
+        assert archive.lists.members("Boats") == saved
 
 
 def test_a_range_that_changed_out_of_sight_is_not_accepted(page, sample_archive):
     with serving(sample_archive) as address, Archive.open(sample_archive) as archive:
-        first = read_queue(archive)[0]
+        first = archive.queues.waiting()[0]
         open_dating(page, address)
         in_hand(page, first)
         archive.review.set_span("folder", "", 1871, 1871)
@@ -141,17 +138,17 @@ def test_a_range_that_changed_out_of_sight_is_not_accepted(page, sample_archive)
         archive.review.set_span("folder", "", 1872, 1872)
         accept.click()
         expect(page.locator("#photograph-said")).to_contain_text("to 1872–1872")
-        assert history(archive.store, first) == []
+        assert archive.review.history(first) == []
         accept.click()
         expect(page.locator("#photograph-said")).to_have_text("Accepted the estimate.")
-        assert history(archive.store, first)[0].year_to == 1872
+        assert archive.review.history(first)[0].year_to == 1872
 
 
 def test_a_visitor_dates_a_dropped_photograph_and_can_decide_nothing(page, sample_archive):
     picture = sample_archive.parent / "photos" / "car" / "1940-1.jpg"
     with serving(sample_archive, public=True) as address, Archive.open(sample_archive) as archive:
         open_dating(page, address)
-        in_hand(page, read_queue(archive)[0])
+        in_hand(page, archive.queues.waiting()[0])
         expect(page.locator("#dating-tab form")).to_have_count(0)
 
         dropped, drop = page.locator("#dating-dropped"), page.locator("#dating-drop input")
@@ -170,9 +167,9 @@ def test_a_visitor_dates_a_dropped_photograph_and_can_decide_nothing(page, sampl
 def test_a_long_span_says_how_far_it_is_on_a_share_that_is_warned_of(
     page, sample_archive, monkeypatch
 ):
-    turns, make_way = threading.Semaphore(0), store.Store.make_way
-    monkeypatch.setattr(store, "TURN", 25)
-    monkeypatch.setattr(store.Store, "make_way", lambda self, _: make_way(self, turns.acquire))
+    turns, make_way = threading.Semaphore(0), database.Store.make_way
+    monkeypatch.setattr(database, "TURN", 25)
+    monkeypatch.setattr(database.Store, "make_way", lambda self, _: make_way(self, turns.acquire))
     monkeypatch.setattr(disks, "share_warning", lambda folder: "It is on a <b>share</b>.")
     with serving(sample_archive) as address, Archive.open(sample_archive) as archive:
         open_dating(page, address)

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tdir_core import Archive
-from tests.archive.test_series import make_alike
+from tests.archive.editing.test_sorting import make_alike
 from tests.archives import Scan, make_archive
 from tests.page.network import answers_held
 from tests.serving import serving
@@ -290,6 +290,6 @@ def test_only_the_rows_in_view_are_drawn_at_any_size(page, archive):
     page.keyboard.press("Control+a")
     selected(page, 300)
     page.locator("#light-table").get_by_label("Order").select_option("date")
-    earliest = archive.cataloguing.in_order(range(1, 301), "date").index(1) + 1
+    earliest = archive.sorting.in_order(range(1, 301), "date").index(1) + 1
     expect(cell(page, 1)).to_have_attribute("aria-posinset", str(earliest))
     selected(page, 300)

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tdir_core import Archive
-from tdir_core.archive import ListEntry
+from tdir_core.archive.editing.lists import ListEntry
 from tests.archives import make_archive
 from tests.page.test_accessibility import serious_faults
 from tests.serving import serving

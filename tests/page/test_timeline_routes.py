@@ -4,7 +4,7 @@ from fastapi.testclient import TestClient
 from tdir_app.page.timeline import map_routes
 from tdir_app.server import Settings, create_app
 from tdir_core import Archive
-from tdir_core.archive.layout import fit_layout
+from tdir_core.archive.exploring.map_drawing import fit_layout
 from tests.archives import Scan, make_archive, sample_scans
 
 

@@ -13,15 +13,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tdir_core import Archive
-from tdir_core.archive.dating import set_span
+from tdir_core.archive.editing.decisions import Review
+from tdir_core.archive.editing.lists import Lists
+from tdir_core.archive.editing.spans import Spans
+from tdir_core.archive.exploring.map_drawing import fit_layout
 from tdir_core.archive.indexing import IndexOptions, index
-from tdir_core.archive.layout import fit_layout
-from tdir_core.archive.learning import learn
-from tdir_core.archive.lists import add_to_list, list_members
-from tdir_core.archive.review.decisions import decide, undo
-from tdir_core.archive.screening import restrict
-from tdir_core.archive.store import DATABASE, FORMAT_VERSION
-from tdir_core.archive.training import train
+from tdir_core.archive.learning.learning import Learning
+from tdir_core.archive.learning.training import Training
+from tdir_core.archive.restrictions.screening import Restrictions
+from tdir_core.archive.store.database import DATABASE, FORMAT_VERSION
 from tdir_core.model.checkpoint import load_head, save_head
 from tdir_core.vision.encoder import EncoderId
 from tdir_core.vision.weights import carried_name
@@ -58,19 +58,21 @@ def freeze(target, scratch):
     with Archive.open(scratch / "archive") as archive:
         store = archive.store
         look_closer(archive, scratch)
-        assert learn(store).kept
+        assert Learning(store).learn().kept
         undated = [each.id for each in archive.photographs() if each.estimated]
-        decide(store, "typed", undated[:1], by="Editor", date_text="c. 1925", reason="A stamp")
-        decide(store, "accepted", undated[1:2], by="Editor")
-        decide(store, "rejected", undated[2:3], by="Editor")
-        undo(store, decide(store, "accepted", undated[3:4], by="Editor").batch)
-        set_span(store, "folder", "box 0", 1910, 1930)
-        add_to_list(store, "Exhibition", [5, 3, 8])
-        restrict(store, [7])
+        Review(store).decide(
+            "typed", undated[:1], by="Editor", date_text="c. 1925", reason="A stamp"
+        )
+        Review(store).decide("accepted", undated[1:2], by="Editor")
+        Review(store).decide("rejected", undated[2:3], by="Editor")
+        Review(store).undo(Review(store).decide("accepted", undated[3:4], by="Editor").batch)
+        Spans(store).set("folder", "box 0", "1910-1930")
+        Lists(store).add("Exhibition", [5, 3, 8])
+        Restrictions(store).set([7])
         work_on(archive, scratch, options)
         fit_layout(store)
         target.mkdir()
-        save_head(train(store), target / "head.safetensors")
+        save_head(Training(store).train(), target / "head.safetensors")
         store.db.execute("UPDATE roots SET path = '/photographs'")
         store.set("catalogue", store.get("catalogue", {}))  # only format 1 has this key
         store.set("catalogue", store.get("catalogue") | {"path": "/photographs/list.csv"})
@@ -99,7 +101,7 @@ def contents(folder):
             "features": entries.features.sum(axis=0).tolist(),
             "decisions": [list(row) for row in decisions],
             "spans": [list(row) for row in store.db.execute("SELECT * FROM spans")],
-            "list": list_members(store, "Exhibition"),
+            "list": Lists(store).members("Exhibition"),
             "map": list(store.db.execute("SELECT count(*), total(abs(x)) FROM layout").fetchone()),
             "since format 1": later_contents(archive, head),
             "heads": [

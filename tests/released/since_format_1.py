@@ -6,8 +6,9 @@ from contextlib import closing
 from dataclasses import asdict, is_dataclass, replace
 from pathlib import Path
 
-from tdir_core.archive.dating import adopt_head, refresh_estimates, stored_head
-from tdir_core.archive.store import unpack
+from tdir_core.archive.estimates.dating import refresh_estimates
+from tdir_core.archive.estimates.heads import adopt_head, stored_head
+from tdir_core.archive.store.values import unpack
 from tdir_core.model.checkpoint import text_head
 from tdir_core.model.head import CloserLook
 from tdir_core.vision.encoder import EncoderId, load_encoder
@@ -42,9 +43,9 @@ def work_on(archive, scratch, options):
     ids = _add_a_box(archive, scratch / "photos", options)
     _write_and_pair(archive, ids)
     _describe_and_list(archive, ids)
-    archive.learning.look_closer()
+    archive.closer_look.look()
     assert archive.head.corrections.close
-    archive.sources.remove_photographs([ids["unwanted"]])
+    archive.removal.remove_photographs([ids["unwanted"]])
 
 
 def _add_a_box(archive, photos, options):
@@ -80,7 +81,7 @@ def _add_a_box(archive, photos, options):
 
     lent = put(photos / "lent", {"lent.jpg": 105})
     archive.index(lent, replace(options, catalogue=None))
-    archive.sources.remove_folder(archive.sources.around(lent).id)
+    archive.removal.remove_folder(archive.sources.around(lent).id)
     return ids
 
 
@@ -90,7 +91,7 @@ def _write_and_pair(archive, ids):
     writing.correct(family.id, "Familie Quíst", by=BY)
     writing.dismiss_date(number.id)
     writing.add(ids["wall"], "In pencil: spring 1928", by=BY)
-    writing.pair({ids["tram 1912b"]: ids["tram 1912"]}, by=BY)
+    archive.backs.pair({ids["tram 1912b"]: ids["tram 1912"]}, by=BY)
 
 
 def _describe_and_list(archive, ids):
@@ -101,7 +102,7 @@ def _describe_and_list(archive, ids):
     archive.lists.add("Then and now", [ids["wall"], 3, ids["quay"], ids["unwanted"]])
     archive.lists.caption("Then and now", 3, "Before the cranes came")
     archive.lists.pair("Then and now", 3, ids["quay"])
-    archive.learning.skip([ids["twice"]])
+    archive.questions.skip([ids["twice"]])
 
 
 def look_closer(archive, scratch):
@@ -114,7 +115,7 @@ def look_closer(archive, scratch):
     archive.store.set("head", None)
     adopt_head(archive.store, replace(head, name=f"{head.name}-closer", closer_look=look))
     refresh_estimates(archive.store)
-    archive.learning.look_closer()
+    archive.closer_look.look()
 
 
 def check_sample(database, scratch):
@@ -148,7 +149,7 @@ def later_contents(archive, checkpoint):
         "removed": rows("SELECT digest, size FROM removed ORDER BY id"),
         "runs": sources.runs(),
         "run steps": rows("SELECT run_id, count(*) AS steps FROM run_steps GROUP BY run_id"),
-        "conflicts": of_each(archive.review.conflict),
+        "conflicts": of_each(archive.queues.conflict),
         "histories": of_each(archive.review.history),
         "lists": {each.name: archive.lists.entries(each.name) for each in archive.lists.all()},
         "restrictions": of_each(archive.restrictions.reason),
@@ -159,7 +160,7 @@ def later_contents(archive, checkpoint):
         "lines": writing.lines(ids),
         "written dates": writing.dates(ids),
         "pairs": rows("SELECT back_id, front_id, basis, made_by, made_at FROM pairs ORDER BY 1, 3"),
-        "offered pairs": writing.offered_pairs(),
+        "offered pairs": archive.backs.offered_pairs(),
         "sides": rows("SELECT photograph_id, listed_item, listed_back FROM sides ORDER BY 1"),
         "found by words": {
             words: sorted(match.photograph.id for match in archive.search(words=words).matches)

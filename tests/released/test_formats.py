@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from tdir_core import Archive
-from tdir_core.archive import store
-from tdir_core.archive.lists import add_to_list
+from tdir_core.archive.store import database
 from tdir_core.model import checkpoint
 from tests.released.freeze import contents
 
@@ -40,7 +39,7 @@ def assert_holds(found, stored, where):
 )
 def test_todays_formats_have_a_sample():
     newest = RELEASED[-1]
-    assert newest.name == f"format-{store.FORMAT_VERSION}"
+    assert newest.name == f"format-{database.FORMAT_VERSION}"
     header = (newest / "head.safetensors").read_bytes()
     assert f'\\"format\\": {checkpoint.FORMAT_VERSION},'.encode() in header
 
@@ -54,14 +53,14 @@ def test_can_be_searched_and_written(sample):
     with Archive.open(sample / "archive") as archive:
         best = archive.search("car", year=1921, words="liege", balance=1).matches[0]
         assert best.photograph.year_from <= 1921 <= best.photograph.year_to
-        assert add_to_list(archive.store, "Exhibition", [best.photograph.id, 5]) == 1
+        assert archive.lists.add("Exhibition", [best.photograph.id, 5]) == 1
 
 
 @pytest.mark.parametrize("sample", RELEASED[1:], ids=lambda folder: folder.name)
 def test_its_last_removal_can_still_be_undone(sample, tmp_path):
     """Format 1 kept no runs."""
     with Archive.open(shutil.copytree(sample / "archive", tmp_path / "archive")) as archive:
-        archive.sources.undo()
+        archive.removal.undo_run()
         *_, returned = archive.photographs(archive.lists.members("Then and now"))
         assert (returned.file, archive.sources.count_removed()) == ("box 2/unwanted.jpg", 0)
         assert archive.objects(returned.id) and returned.year

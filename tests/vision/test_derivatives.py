@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from benchmarks.prints import DERIVATIVES, SHARED, make_derivative, make_stranger, page
-from tdir_core.archive.previews import as_jpeg
+from tdir_core.archive.records.previews import as_jpeg
 from tdir_core.vision import derivatives, derivatives_features
 from tdir_core.vision.derivatives import Derivative, find_derivatives, remember_features
 from tests import scenes

@@ -31,31 +31,31 @@ router = APIRouter(tags=["writing and backs"])
 @router.get("/pairs/offered")
 def offered(archive: CurrentArchive) -> list[Offer]:
     """The scans that look like backs, each with the scan before it."""
-    offers = archive.writing.offered_pairs()
+    offers = archive.backs.offered_pairs()
     return [Offer(back=back, front=front) for back, front in offers.items()]
 
 
 @router.post("/pairs")
 def pair(archive: CurrentArchive, editor: Editor, new: NewPairs) -> Changed:
     """Make scans the backs of photographs."""
-    writing = archive.writing
+    backs = archive.backs
     fronts = {
-        each.back: writing.find_scan(each.front) if isinstance(each.front, str) else each.front
+        each.back: backs.find_scan(each.front) if isinstance(each.front, str) else each.front
         for each in new.pairs
     }
-    writing.pair(fronts, by=editor.name(new.by))
+    backs.pair(fronts, by=editor.name(new.by))
     return Changed(photographs=list(fronts))
 
 
 @router.post("/pairs/unpair")
 def unpair(archive: CurrentArchive, editor: Editor, backs: Backs) -> Changed:
     """Say that these are no backs. They are not paired or offered again."""
-    archive.writing.unpair(backs.photographs, by=editor.name(backs.by))
+    archive.backs.unpair(backs.photographs, by=editor.name(backs.by))
     return Changed(photographs=backs.photographs)
 
 
 @router.post("/pairs/forget")
 def forget(archive: CurrentArchive, backs: Backs) -> Changed:
     """Take back a pairing or an unpairing, so that names, looks and catalogues count again."""
-    archive.writing.forget_pairing(backs.photographs)
+    archive.backs.forget_pairing(backs.photographs)
     return Changed(photographs=backs.photographs)

@@ -8,17 +8,12 @@ from pydantic import BaseModel, Field, model_validator
 
 from tdir_app.api.editing.shapes import Body, Changed, Id, Limit, Offset, PathId, Signed
 from tdir_app.web.access import CurrentArchive, Editor
-from tdir_core.archive import DESCRIPTIVE, Scope
-from tdir_core.archive.review import (
-    MAX_TEXT,
-    Act,
-    Decided,
-    Decision,
-    Kind,
-    Proposal,
-    Queue,
-    read_typed_date,
-)
+from tdir_core.archive.editing.decisions import MAX_TEXT, Act, Decided, Decision, Kind
+from tdir_core.archive.editing.queues import Queue
+from tdir_core.archive.editing.typed_dates import read_typed_date
+from tdir_core.archive.estimates.proposals import Proposal
+from tdir_core.archive.records.columns import DESCRIPTIVE
+from tdir_core.archive.records.scopes import Scope
 from tdir_core.sources.dates import to_edtf
 
 _FOLDER = "Only this folder and those below it, relative to the photo folder."
@@ -96,9 +91,9 @@ def queue(
     collection: Annotated[str, Query(description=_COLLECTION)] = "",
 ) -> QueuePage:
     """The undated to `review`, the most certain first; the `rejected`; or the `doubts`."""
-    ids = archive.review.queue(queue, Scope(folder, collection))
+    ids = archive.queues.waiting(queue, Scope(folder, collection))
     shown = ids[offset : offset + limit]
-    proposals = archive.review.proposals(shown)
+    proposals = archive.dating.proposals(shown)
     waiting = [
         Waiting(**vars(each), proposal=proposals.get(each.id))
         for each in archive.photographs(shown)
@@ -111,7 +106,7 @@ def decide(archive: CurrentArchive, editor: Editor, new: NewDecision) -> Decided
     """Accept or reject proposals, confirm known dates, or type a date."""
     ids = new.photographs
     if new.queue:
-        ids = archive.review.queue(new.queue, Scope(new.folder, new.collection))
+        ids = archive.queues.waiting(new.queue, Scope(new.folder, new.collection))
     return archive.review.decide(
         new.kind,
         ids,

@@ -5,7 +5,7 @@ from pydantic import Field
 
 from tdir_app.api.editing.shapes import LARGEST_ID, Body, Changed, Counted, Id
 from tdir_app.web.access import CurrentArchive
-from tdir_core.archive import ListEntry, NamedList
+from tdir_core.archive.editing.lists import ListEntry, NamedList
 
 
 class Addition(Body):

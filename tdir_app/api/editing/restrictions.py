@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 from tdir_app.api.editing.shapes import Body, Changed, Counted, Id, Signed
 from tdir_app.web.access import CurrentArchive, Editor
 from tdir_core import NotFound
-from tdir_core.archive import Comparison, Wording
-from tdir_core.archive.screening import PATIENCE_SECONDS
+from tdir_core.archive.restrictions.held_back import Comparison, Wording
+from tdir_core.archive.restrictions.screening import PATIENCE_SECONDS
 
 
 class Restriction(Body):
@@ -60,19 +60,19 @@ def restrictions(archive: CurrentArchive, change: Restriction) -> Changed:
 @router.get("/held-back")
 def held_back(archive: CurrentArchive) -> HeldBack:
     """What is hidden from visitors because TDIR cannot tell."""
-    found = archive.restrictions
+    found = archive.held_back
     return HeldBack(
         wordings=found.wordings(),
         comparisons=found.comparisons(),
         backs=found.unpaired_backs(),
-        unscreened=found.count_unscreened(),
+        unscreened=archive.restrictions.count_unscreened(),
     )
 
 
 @router.put("/wordings")
 def answer_wording(archive: CurrentArchive, editor: Editor, answer: WordingAnswer) -> Counted:
     """Call a catalogue's wording on access open or closed."""
-    count = archive.restrictions.answer_wording(
+    count = archive.held_back.answer_wording(
         answer.text, answer.is_open, by=editor.name(answer.by), patience=PATIENCE_SECONDS
     )
     return Counted(count=count)
@@ -85,18 +85,18 @@ def answer_comparison(
     """Say whether two are the same picture. One that `replaces` another gets its work."""
     pair = (answer.photograph_id, answer.other_id)
     if answer.kind == "replaces" and answer.same and archive.photographs([answer.other_id]):
-        asked = archive.restrictions.comparisons()
+        asked = archive.held_back.comparisons()
         if (*pair, answer.kind) not in [(c.photograph_id, c.other_id, c.kind) for c in asked]:
             raise NotFound("Those two are no longer asked about.")
-        archive.sources.hand_over(*reversed(pair))
+        archive.removal.hand_over(*reversed(pair))
         return Answered(run=archive.sources.runs()[0].id)
     by = editor.name(answer.by)
-    archive.restrictions.answer_comparison(*pair, answer.kind, answer.same, by=by)
+    archive.held_back.answer_comparison(*pair, answer.kind, answer.same, by=by)
     return Answered(run=None)
 
 
 @router.put("/backs")
 def show_backs(archive: CurrentArchive, editor: Editor, answer: BackAnswer) -> Changed:
     """Show or hide backs by themselves, whatever the server allows of backs in general."""
-    archive.restrictions.show_backs(answer.photographs, answer.shown, by=editor.name(answer.by))
+    archive.held_back.show_backs(answer.photographs, answer.shown, by=editor.name(answer.by))
     return Changed(photographs=answer.photographs)

@@ -8,8 +8,12 @@ from pydantic import Field
 
 from tdir_app.api.editing.shapes import Body, Counted, Id
 from tdir_app.web.access import CurrentArchive
-from tdir_core.archive import CloserOffer, Learned, LearnerState, Question, Scope
-from tdir_core.archive.review import Span, SpanKind
+from tdir_core.archive.editing.spans import Span, SpanKind
+from tdir_core.archive.indexing.closer_pass import CloserOffer
+from tdir_core.archive.learning.asking import Question
+from tdir_core.archive.learning.background import LearnerState
+from tdir_core.archive.learning.learning import Learned
+from tdir_core.archive.records.scopes import Scope
 
 
 class NewSpan(Body):
@@ -32,27 +36,27 @@ router = APIRouter(tags=["teaching"])
 @router.get("/learning")
 def progress(archive: CurrentArchive) -> LearnerState:
     """How far learning is, or how it ended."""
-    return archive.learning.background.state
+    return archive.learner.state
 
 
 @router.post("/learning", status_code=202)
 def learn(archive: CurrentArchive) -> LearnerState:
     """Start learning from the archive's dates. The result is kept unless it is worse."""
-    archive.learning.background.learn()
-    return archive.learning.background.state
+    archive.learner.learn()
+    return archive.learner.state
 
 
 @router.post("/learning/stop", status_code=202)
 def stop(archive: CurrentArchive) -> LearnerState:
-    archive.learning.background.stop()
-    return archive.learning.background.state
+    archive.learner.stop()
+    return archive.learner.state
 
 
 @router.post("/learning/undo", status_code=202)
 def undo(archive: CurrentArchive) -> LearnerState:
     """Start going back to the model that was there before."""
-    archive.learning.background.undo()
-    return archive.learning.background.state
+    archive.learner.undo()
+    return archive.learner.state
 
 
 @router.get("/learning/result")
@@ -76,20 +80,20 @@ def set_automatic(archive: CurrentArchive, new: Automatic) -> Automatic:
 @router.get("/learning/closer-look")
 def closer_offer(archive: CurrentArchive) -> CloserOffer | None:
     """What a closer look would take, in seconds and bytes; `null` if none is waiting."""
-    return archive.learning.closer_offer()
+    return archive.closer_look.offer()
 
 
 @router.post("/learning/closer-look", status_code=202)
 def look_closer(archive: CurrentArchive) -> LearnerState:
     """Start it, with its download if need be. `/learning` follows it, and stops it."""
-    archive.learning.background.start(partial(archive.learning.look_closer, archive.device))
-    return archive.learning.background.state
+    archive.learner.start(partial(archive.closer_look.look, archive.device))
+    return archive.learner.state
 
 
 @router.delete("/learning/closer-look", status_code=204)
 def decline_closer_look(archive: CurrentArchive) -> None:
     """The page stops offering it unasked."""
-    archive.learning.decline_closer_look()
+    archive.closer_look.decline()
 
 
 @router.get("/questions")
@@ -100,43 +104,43 @@ def questions(
     collection: Annotated[str, Query(description="Only this collection.")] = "",
 ) -> list[Question]:
     """The undated photographs whose dates would help the rest most, the best first."""
-    return archive.learning.ask(k, Scope(folder, collection))
+    return archive.questions.ask(k, Scope(folder, collection))
 
 
 @router.post("/questions/skipped", status_code=204)
 def skip(archive: CurrentArchive, skipped: Skipped) -> None:
     """Nobody can date these: the next best take their place."""
-    archive.learning.skip(skipped.photographs)
+    archive.questions.skip(skipped.photographs)
 
 
 @router.post("/questions/unskipped")
 def unskip(archive: CurrentArchive, skipped: Skipped) -> Counted:
     """Take back the skipping of these."""
-    return Counted(count=archive.learning.ask_again(skipped.photographs))
+    return Counted(count=archive.questions.ask_again(skipped.photographs))
 
 
 @router.delete("/questions/skipped")
 def ask_again(archive: CurrentArchive) -> Counted:
-    return Counted(count=archive.learning.ask_again())
+    return Counted(count=archive.questions.ask_again())
 
 
 @router.get("/spans")
 def all_spans(archive: CurrentArchive) -> list[Span]:
-    return archive.review.spans()
+    return archive.spans.all()
 
 
 @router.get("/estimates/outdated")
 def outdated(archive: CurrentArchive) -> Counted:
     """How many estimates have yet to follow a new span or model; 0 but during such work."""
-    return Counted(count=archive.review.count_outdated())
+    return Counted(count=archive.dating.count_outdated())
 
 
 @router.put("/spans")
 def give_span(archive: CurrentArchive, new: NewSpan) -> Counted:
     """Keep the estimates of a folder or collection within these years. Known dates stay."""
-    return Counted(count=archive.review.give_span(new.kind, new.name, new.date))
+    return Counted(count=archive.spans.set(new.kind, new.name, new.date))
 
 
 @router.delete("/spans")
 def remove_span(archive: CurrentArchive, kind: SpanKind, name: str) -> Counted:
-    return Counted(count=archive.review.remove_span(kind, name))
+    return Counted(count=archive.spans.remove(kind, name))

@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect
 
 from tdir_app.adding import folders, review
 from tdir_app.adding.drops import Drop
-from tdir_app.adding.jobs import IndexJob, IndexRequest, Jobs, fingerprint
+from tdir_app.adding.jobs import IndexJob, IndexQueue, IndexRequest, fingerprint
 from tdir_app.adding.plan import Choices, Plan
 from tdir_app.adding.skipped import skipped_csv, skipped_rows
 from tdir_app.page.add import sources
@@ -45,7 +45,7 @@ _OTHER_ROLES = {
 
 
 def routes(access: Access) -> APIRouter:
-    jobs = Jobs(access.registry)
+    jobs = IndexQueue(access.registry)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -158,14 +158,15 @@ def routes(access: Access) -> APIRouter:
 
 def _shown(job: IndexJob) -> dict[str, Any]:
     """Read once, as the job's own thread goes on changing it."""
-    order = job.order
     return {
         **vars(job),
         "active": job.active,
-        "source": order.source,
+        "source": job.request.source,
         "asks": [] if job.active else job.asks,
         "fingerprint": fingerprint(job.asks),
-        "key": ArchiveRef.of(order.archive).key if _has_photographs(order.archive) else "",
+        "key": ArchiveRef.of(job.request.archive).key
+        if _has_photographs(job.request.archive)
+        else "",
         "has_list": bool(skipped_rows(job)),
         "time_left": _time_left(job.step.seconds_left),
     }

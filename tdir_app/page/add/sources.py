@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 from tdir_app.page.shared.markup import render
 from tdir_app.web.access import Access
 from tdir_core import Archive, TdirError
-from tdir_core.archive.indexing import Change
-from tdir_core.archive.screening import PATIENCE_SECONDS
+from tdir_core.archive.indexing.changes import Change
+from tdir_core.archive.restrictions.screening import PATIENCE_SECONDS
 
 
 class Removal(BaseModel):
@@ -64,17 +64,17 @@ def _folders_inside(archive: Archive, folder_id: int) -> list[Path]:
 
 
 def _remove(archive: Archive, removal: Removal) -> list[Change]:
-    sources, first, dry_run = archive.sources, removal.ids[0], not removal.agreed
+    removing, first, dry_run = archive.removal, removal.ids[0], not removal.agreed
     match removal.what:
         case "folder":
-            return sources.remove_folder(first, dry_run=dry_run)
+            return removing.remove_folder(first, dry_run=dry_run)
         case "catalogue":
-            return sources.remove_catalogue(first, dry_run=dry_run)
+            return removing.remove_catalogue(first, dry_run=dry_run)
         case "photographs":
-            return sources.remove_photographs(removal.ids, dry_run=dry_run)
+            return removing.remove_photographs(removal.ids, dry_run=dry_run)
         case "run":
-            return sources.undo(first, dry_run=dry_run, patience=PATIENCE_SECONDS).changes
+            return removing.undo_run(first, dry_run=dry_run, patience=PATIENCE_SECONDS).changes
         case "block":
             if removal.agreed:
-                sources.readmit()
+                removing.readmit()
             return []

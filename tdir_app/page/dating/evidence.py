@@ -8,13 +8,14 @@ from tdir_app.page.photograph.sides import writing_of
 from tdir_app.page.search.examples import data_address
 from tdir_app.page.shared.markup import describe, picture_address, render
 from tdir_core import Archive
-from tdir_core.archive.review import NEAR_YEARS, Evidence, chance_of
+from tdir_core.archive.editing.evidence import Evidence
+from tdir_core.archive.estimates.chances import NEAR_YEARS, chance_of
 
 
 def stored_evidence(archive: Archive, photograph_id: int, key: str, *, brief: bool = False) -> str:
     """With `brief`, only the chart and its words, for a view that shows the picture itself."""
     photograph = archive.photograph(photograph_id)
-    evidence = archive.review.evidence(photograph_id)
+    evidence = archive.dating.evidence(photograph_id)
     return render(
         "dating/verdict.html" if brief else "dating/evidence.html",
         **_chart(evidence),
@@ -24,7 +25,7 @@ def stored_evidence(archive: Archive, photograph_id: int, key: str, *, brief: bo
         if photograph.estimated
         else chance_of(photograph, evidence.curve, evidence.calendar),
         near_years=NEAR_YEARS,
-        conflict=archive.public_fields is None and archive.review.conflict(photograph_id),
+        conflict=archive.public_fields is None and archive.queues.conflict(photograph_id),
         name=photograph.title or photograph.file,
         source=picture_address(photograph_id, key, "preview"),
         alt=describe(photograph),

@@ -9,8 +9,10 @@ from tdir_app.page.dating.evidence import stored_evidence
 from tdir_app.page.shared.markup import render
 from tdir_app.web.access import Access, computers_user
 from tdir_core import Archive
-from tdir_core.archive import FIRST_QUESTIONS, MOST_DATES_AT_ONCE, Scope
-from tdir_core.archive.review import Queue
+from tdir_core.archive.editing.queues import Queue
+from tdir_core.archive.learning.asking import FIRST_QUESTIONS
+from tdir_core.archive.learning.learning import MOST_DATES_AT_ONCE
+from tdir_core.archive.records.scopes import Scope
 
 Count = Annotated[int, Query(ge=1, le=2000)]
 View = Queue | Literal["ask"]
@@ -35,9 +37,7 @@ def routes(access: Access) -> APIRouter:
         archive = access.archive(request)
         counts = archive.counts()
         new_box = counts.photographs - counts.undated < FIRST_QUESTIONS < counts.undated
-        offer = (
-            None if archive.learning.background.state.running else archive.learning.closer_offer()
-        )
+        offer = None if archive.learner.state.running else archive.closer_look.offer()
         return render(
             "dating/choices.html",
             **parts(request),
@@ -58,7 +58,7 @@ def routes(access: Access) -> APIRouter:
             queue, folder = "review", ""
         if queue == "ask":
             return _questions(archive, Scope(folder, collection))
-        ids = archive.review.queue(queue, Scope(folder, collection))
+        ids = archive.queues.waiting(queue, Scope(folder, collection))
         return render(
             "dating/queue.html",
             queue=queue,
@@ -100,9 +100,9 @@ def routes(access: Access) -> APIRouter:
             report=archive.learning.learned(),
             automatic=archive.learning.is_automatic(),
             most_at_once=MOST_DATES_AT_ONCE,
-            offer=archive.learning.closer_offer(),
+            offer=archive.closer_look.offer(),
             dated=counts.photographs - counts.undated,
-            spans=archive.review.spans(),
+            spans=archive.spans.all(),
         )
 
     @router.get("/actions/{photograph_id}")
@@ -115,7 +115,7 @@ def routes(access: Access) -> APIRouter:
             history=archive.review.history(photograph_id),
             lists=archive.lists.holding(photograph_id),
             restriction=archive.restrictions.reason(photograph_id),
-            back=archive.restrictions.back_choice(photograph_id),
+            back=archive.held_back.back_choice(photograph_id),
             places=archive.sources.places(photograph_id),
             is_demo=archive.is_demo,
         )
@@ -129,8 +129,8 @@ def _questions(archive: Archive, scope: Scope) -> str:
     left = FIRST_QUESTIONS - (counts.photographs - counts.undated)
     return render(
         "dating/questions.html",
-        questions=archive.learning.ask(left if left > 0 else FIRST_QUESTIONS, scope),
+        questions=archive.questions.ask(left if left > 0 else FIRST_QUESTIONS, scope),
         further=left <= 0,
         narrowed=scope != Scope(),
-        skipped=archive.learning.count_skipped(),
+        skipped=archive.questions.count_skipped(),
     )

@@ -48,12 +48,12 @@ def build(page: Page, tab: gr.Tab) -> None:
 def _dating(archive: Archive, key: str, file: Path) -> Iterator[str]:
     """The date at once, and then what the objects suggest, as finding them takes seconds."""
     image = load_dropped(file)
-    evidence, note = LOOKING.run(archive.review.evidence_for_picture, image), ""
+    evidence, note = LOOKING.run(archive.dating.evidence_for_picture, image), ""
     # Where an archive has no objects, the detector may never have been downloaded.
     if archive.has_objects:
         yield dropped_evidence(evidence, image, file.name, key, "Looking for objects…")
         try:
-            evidence = replace(evidence, objects=LOOKING.run(archive.review.date_objects_in, image))
+            evidence = replace(evidence, objects=LOOKING.run(archive.dating.date_objects_in, image))
         except TdirError as error:
             note = f"Its objects could not be looked for. {error}"
     yield dropped_evidence(evidence, image, file.name, key, note)

@@ -12,7 +12,7 @@ def routes(access: Access) -> APIRouter:
 
     @router.get("/export-dialog", response_class=HTMLResponse)
     def dialog(request: Request) -> str:
-        catalogued = access.editor and bool(access.archive(request).sources.header())
+        catalogued = access.editor and bool(access.archive(request).catalogue_header())
         return render("export/dialog.html", editor=access.editor, catalogued=catalogued)
 
     return router

@@ -19,7 +19,7 @@ def routes(access: Access) -> APIRouter:
     def questions(request: Request, count: Annotated[int, Query(ge=1)]) -> str:
         """The first `count` of each kind."""
         archive, user = access.archive(request), access.user(request)
-        found = archive.restrictions
+        found = archive.held_back
         wordings, comparisons, backs = found.wordings(), found.comparisons(), found.unpaired_backs()
         unanswered = [each for each in wordings if each.is_open is None]
         kinds: dict[str, Sized] = {
@@ -39,7 +39,7 @@ def routes(access: Access) -> APIRouter:
             more=any(len(each) > count for each in kinds.values()),
             examples=examples,
             photographs={each.id: each for each in archive.photographs(ids)},
-            unscreened=found.count_unscreened(),
+            unscreened=archive.restrictions.count_unscreened(),
             key=access.key(request),
             user=user or computers_user(),
             signed_in=bool(user),
@@ -47,11 +47,11 @@ def routes(access: Access) -> APIRouter:
 
     @router.get("/removed/{photograph_id}")
     def removed(request: Request, photograph_id: int) -> FileResponse:
-        return FileResponse(access.archive(request).restrictions.removed_thumbnail(photograph_id))
+        return FileResponse(access.archive(request).held_back.removed_thumbnail(photograph_id))
 
     @router.get("/count")
     def count(request: Request) -> str:
-        questions = access.archive(request).restrictions.count_questions()
+        questions = access.archive(request).held_back.count_questions()
         return render("shell/question_count.html", questions=questions)
 
     return router

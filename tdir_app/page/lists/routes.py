@@ -7,7 +7,7 @@ from fastapi.responses import HTMLResponse
 
 from tdir_app.page.shared.markup import render
 from tdir_app.web.access import Access
-from tdir_core.archive import MAX_CAPTION, list_name
+from tdir_core.archive.editing.lists import MAX_CAPTION, list_name
 
 
 def routes(access: Access) -> APIRouter:

@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse
 from tdir_app.page.shared.markup import render
 from tdir_app.web.access import Access, computers_user
 from tdir_core import Photograph, TdirError
-from tdir_core.archive.review import read_typed_date
+from tdir_core.archive.editing.typed_dates import read_typed_date
 
 _SOME_IDS = r"^[0-9]{1,17}(,[0-9]{1,17}){0,999}$"
 

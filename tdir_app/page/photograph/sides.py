@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from tdir_core import Archive, Photograph
-from tdir_core.archive import Line, WrittenDate
+from tdir_core.archive.writing.lines import Line, WrittenDate
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Writing:
 def writing_of(archive: Archive, photograph: Photograph) -> Writing:
     writing, scans, own = archive.writing, archive.other_scans(photograph), photograph.id
     editor = archive.public_fields is None
-    offers = writing.offered_pairs() if editor else {}
+    offers = archive.backs.offered_pairs() if editor else {}
     return Writing(
         writing.lines([own]).get(own, []),
         writing.dates([own]).get(own),
@@ -30,5 +30,5 @@ def writing_of(archive: Archive, photograph: Photograph) -> Writing:
         next((scan for scan in scans if scan.id == photograph.back_id), None),
         archive.photograph(offers[own]) if own in offers else None,
         len(offers) - 1,
-        writing.neighbours(own) if editor else [],
+        archive.backs.neighbours(own) if editor else [],
     )

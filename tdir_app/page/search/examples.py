@@ -12,7 +12,7 @@ from tdir_app.page.shared.markup import picture_address
 from tdir_app.web import lanes, uploads
 from tdir_app.web.parameters import read_box, read_example
 from tdir_core import Archive, Example, TdirError
-from tdir_core.archive import as_jpeg
+from tdir_core.archive.records.previews import as_jpeg
 from tdir_core.vision import Detection
 
 _DROPPED = "dropped-"

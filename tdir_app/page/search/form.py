@@ -4,8 +4,7 @@ import gradio as gr
 
 from tdir_app.page.shared.markup import bare_html, render
 from tdir_core import Query
-from tdir_core.archive import last_year
-from tdir_core.archive.search import FIRST_YEAR
+from tdir_core.archive.search.query import FIRST_YEAR, last_year
 
 ANSWER = '<div class="answer"><p class="reading" role="status">Searching…</p></div>'
 

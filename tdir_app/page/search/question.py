@@ -16,10 +16,10 @@ from tdir_app.web.access import Access
 from tdir_app.web.lanes import in_turn
 from tdir_app.web.parameters import read_parameters
 from tdir_core import Archive, Query, TdirError
-from tdir_core.archive import last_year
-from tdir_core.archive.search import (
+from tdir_core.archive.search.query import (
     FIRST_YEAR,
     MAX_EXAMPLES,
+    last_year,
     read_years,
     split_period,
     write_years,

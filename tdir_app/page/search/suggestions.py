@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tdir_app.web.parameters import write_parameters
 from tdir_core import Archive, Example, Match, Query
-from tdir_core.archive.search import read_years
+from tdir_core.archive.search.query import read_years
 
 _TELLING = ("car", "dress", "bus", "hat", "bicycle", "boat")  # objects that wear their period
 _LOOKED_AT, _BEST = 60, 20

@@ -10,8 +10,10 @@ from tdir_app.page.shared.markup import render
 from tdir_app.web.access import Access, computers_user
 from tdir_app.wording import day_or_month
 from tdir_core import Archive, Photograph
-from tdir_core.archive import DESCRIPTIVE, Order, Scope, Series
-from tdir_core.archive.review import Queue
+from tdir_core.archive.editing.queues import Queue
+from tdir_core.archive.editing.sorting import Series, SortOrder
+from tdir_core.archive.records.columns import DESCRIPTIVE
+from tdir_core.archive.records.scopes import Scope
 from tdir_core.sources.dates import YearRange, iso_as_text
 
 _DATES_OFFERED = 3
@@ -20,7 +22,7 @@ _DATES_OFFERED = 3
 class Source(BaseModel):
     """Some ids, a list, the restricted photographs, a queue, or a folder or collection."""
 
-    order: Order
+    order: SortOrder
     ids: list[int] | None = None
     list_name: str = Field("", alias="list")
     restricted: bool = False
@@ -37,8 +39,8 @@ class Source(BaseModel):
         if self.restricted:
             return archive.restrictions.all()
         if self.queue:
-            return archive.review.queue(self.queue, scope)
-        return archive.cataloguing.photographs_in(scope)
+            return archive.queues.waiting(self.queue, scope)
+        return archive.sorting.photographs_in(scope)
 
 
 class Chosen(BaseModel):
@@ -68,12 +70,12 @@ def routes(access: Access) -> APIRouter:
     @router.post("/photographs")
     def photographs(request: Request, source: Source) -> JSONResponse:
         archive = access.archive(request)
-        ids = archive.cataloguing.in_order(source.read(archive), source.order)
+        ids = archive.sorting.in_order(source.read(archive), source.order)
         return JSONResponse({"ids": ids})
 
     @router.post("/series")
     def series(request: Request, chosen: Chosen) -> list[Series]:
-        return access.archive(request).cataloguing.series(chosen.ids)
+        return access.archive(request).sorting.series(chosen.ids)
 
     @router.post("/selection")
     def selection(request: Request, chosen: Chosen) -> dict[str, Any]:

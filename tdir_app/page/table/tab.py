@@ -6,8 +6,8 @@ from tdir_app.page.shared.markup import bare_html, render
 from tdir_app.page.shared.modules import module_call
 from tdir_app.page.shared.tab import Page, Tab
 from tdir_app.page.table.routes import routes
-from tdir_core.archive import MOST_FOR_SERIES
-from tdir_core.archive.review import MAX_DESCRIPTION
+from tdir_core.archive.editing.describing import MAX_DESCRIPTION
+from tdir_core.archive.editing.sorting import MOST_FOR_SERIES
 
 _FIELDS = (
     ("title", "Title", ""),

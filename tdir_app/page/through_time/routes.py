@@ -11,7 +11,7 @@ from tdir_app.page.search.question import Answer, Asked, Sent, answer
 from tdir_app.page.shared.markup import notice, render
 from tdir_app.page.shared.plots import figure_data
 from tdir_app.web.access import Access
-from tdir_core.archive.search import write_years
+from tdir_core.archive.search.query import write_years
 
 
 def routes(access: Access) -> APIRouter:

@@ -5,8 +5,8 @@ import gradio as gr
 from tdir_app.page.shared.markup import bare_html, cards, notice, render, script
 from tdir_app.page.shared.tab import Page
 from tdir_core import Archive, TdirError
-from tdir_core.archive import evenly, last_year
-from tdir_core.archive.search import FIRST_YEAR, read_years, write_years
+from tdir_core.archive.search.query import FIRST_YEAR, last_year, read_years, write_years
+from tdir_core.arrays import evenly
 
 _STACK = 4
 _SHOWN = 24

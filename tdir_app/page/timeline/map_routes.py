@@ -11,7 +11,9 @@ from tdir_app.page.shared.markup import render
 from tdir_app.page.shared.plots import library_route
 from tdir_app.web.access import Access
 from tdir_core import TdirError
-from tdir_core.archive.layout import PLANE, MapStatus, MapView
+from tdir_core.archive.exploring.map import MapStatus
+from tdir_core.archive.exploring.map_drawing import PLANE
+from tdir_core.archive.exploring.map_view import MapView
 from tdir_core.arrays import Floats
 
 MOST_POINTS = 6000  # more would only hide each other

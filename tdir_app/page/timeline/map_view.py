@@ -14,7 +14,7 @@ from tdir_app.page.shared.plots import plotting_script
 from tdir_app.page.shared.tab import Page
 from tdir_app.page.timeline.map_routes import listed
 from tdir_core import Archive, Example, TdirError
-from tdir_core.archive.search import write_years
+from tdir_core.archive.search.query import write_years
 from tdir_core.arrays import Floats
 from tdir_core.sources import load_picture
 
@@ -111,7 +111,7 @@ def _mark_picture(archive: Archive, file: Path) -> str:
         raise TdirError("There is no map yet to put it on.")
     example = Example(image)
     estimate = archive.date(example)
-    place = view.place_picture(archive.see(example).context, estimate.year)
+    place = view.place_picture(archive.features_of(example).context, estimate.year)
     text = f"It is marked beside its look-alikes. Estimated {estimate.low}–{estimate.high}."
     return _marks(text, "Your photograph", place, picture=data_address(image))
 

@@ -7,7 +7,7 @@ from tdir_app.page.shared.markup import bare_html, render
 from tdir_app.page.shared.plots import figure_data, plotting_script
 from tdir_app.page.shared.tab import Page
 from tdir_core import Archive
-from tdir_core.archive import FEWEST_DATED
+from tdir_core.archive.learning.diagnostics import FEWEST_DATED
 from tdir_core.model import COVERAGE, Head
 
 _CLOSE_ENOUGH = 5  # years
@@ -35,8 +35,8 @@ def build_model(page: Page, tab: gr.Tab) -> None:
 
 
 def _dating(archive: Archive) -> str:
-    held_out = archive.learning.held_out()
-    telling = [each for each in archive.learning.category_scores() if each.gain > 0]
+    held_out = archive.diagnostics.held_out()
+    telling = [each for each in archive.diagnostics.category_scores() if each.gain > 0]
     measured = None
     if held_out:
         errors = held_out.errors

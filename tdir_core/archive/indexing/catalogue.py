@@ -10,11 +10,13 @@ from functools import cached_property
 from pathlib import Path, PurePath
 from typing import Any
 
-from tdir_core.archive.indexing.folders import Folder, Root, prefix_of, within
+from tdir_core.archive.indexing.folders import Folder, Root, prefix_of
+from tdir_core.archive.indexing.listings import Listing, list_items
 from tdir_core.archive.indexing.options import IndexReport
-from tdir_core.archive.indexing.records import Listing, any_not_open, list_items
+from tdir_core.archive.indexing.record_rules import any_not_open
 from tdir_core.archive.indexing.scan import Survey, pages
-from tdir_core.archive.store import Store
+from tdir_core.archive.records.scopes import in_folder
+from tdir_core.archive.store.database import Store
 from tdir_core.errors import TdirError
 from tdir_core.progress import Progress
 from tdir_core.sources.addresses import is_address
@@ -314,7 +316,7 @@ class Cataloguer:
         earlier = self._store.db.execute(
             "SELECT substr(file, length(?1) + 1), named "
             "FROM listings JOIN places l ON l.id = place_id WHERE catalogue_id = ?2 "
-            f"AND NOT missing AND root_id = ?3 AND {within('file', '?1')}",
+            f"AND NOT missing AND root_id = ?3 AND {in_folder('file', '?1')}",
             (prefix, self.catalogue.id, self.catalogue.root_id),
         )
         listed = {file: named for file, named in earlier if named in self._by_name}

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from tdir_core.archive.indexing.encode import READERS
 from tdir_core.archive.indexing.folders import Root
-from tdir_core.archive.previews import path_on_disk, place_of, thumbnail_of_file
-from tdir_core.archive.store import Store
-from tdir_core.archive.work import AT_STAKE
+from tdir_core.archive.records.previews import path_on_disk, place_of, thumbnail_of_file
+from tdir_core.archive.records.work import AT_STAKE
+from tdir_core.archive.store.database import Store
 from tdir_core.progress import Progress
 
 if TYPE_CHECKING:

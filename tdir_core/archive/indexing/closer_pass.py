@@ -9,9 +9,10 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
-from tdir_core.archive.dating import active_head, refresh_estimates
+from tdir_core.archive.estimates.dating import refresh_estimates
+from tdir_core.archive.estimates.heads import active_head
 from tdir_core.archive.indexing.encode import (
     Decoded,
     Encoded,
@@ -20,16 +21,16 @@ from tdir_core.archive.indexing.encode import (
     Task,
     run_here,
 )
-from tdir_core.archive.learning import learn_if_changed
-from tdir_core.archive.previews import WHOLE_SIDE
-from tdir_core.archive.store import Store, pack
+from tdir_core.archive.indexing.run import Run
+from tdir_core.archive.learning.learning import Learning
+from tdir_core.archive.records.previews import WHOLE_SIDE
+from tdir_core.archive.records.visibility import ForEditors
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.values import pack
 from tdir_core.errors import TdirError
 from tdir_core.progress import Progress, silent, write_size
 from tdir_core.vision.encoder import DEFAULT_ENCODER, EncoderId, load_encoder
 from tdir_core.vision.weights import ModelUnavailable, size_to_download
-
-if TYPE_CHECKING:
-    from tdir_core.archive.indexing.run import Run
 
 STAGE = "Taking a closer look"
 CLOSER_PACE = 0.5  # seconds a photograph on two AVX2 cores: a little less than finding objects
@@ -92,28 +93,33 @@ class CloserOffer:
         )
 
 
-def closer_offer(store: Store) -> CloserOffer | None:
-    """None if there is nothing to look at, or nothing to look with."""
-    look = active_head(store).closer_look
-    waiting = _count_waiting(store) if look and not store.get("demo") else 0
-    return _offer(store, look.encoder, waiting) if look and waiting else None
+class CloserLooking(ForEditors):
+    """The closer look, asked for outside a run of indexing."""
 
+    def offer(self) -> CloserOffer | None:
+        """None if there is nothing to look at, or nothing to look with."""
+        look = active_head(self.store).closer_look
+        waiting = _count_waiting(self.store) if look and not self.store.get("demo") else 0
+        return _offer(self.store, look.encoder, waiting) if look and waiting else None
 
-def decline_closer_look(store: Store) -> None:
-    """The page stops offering it unasked."""
-    store.set("closer_look_declined", True)
+    def look(self, device: str = "auto", progress: Progress = silent) -> str:
+        """Download the model if need be, look at all that wait, and say how it went."""
+        look = active_head(self.store).closer_look
+        if look is None:
+            raise TdirError(
+                f"The model of {self.store.folder} has no closer look: see `tdir train`."
+            )
+        waiting = read_waiting(self.store)
+        problems = encode_closer(
+            self.store, CloserPhotographs(look.encoder, device), waiting, progress
+        )
+        Learning(self.store).if_changed(progress)
+        said = f"Photographs that have had a closer look: {len(waiting) - len(problems):,} more."
+        return f"{said} {len(problems):,} could not be read. {problems[0]}" if problems else said
 
-
-def look_closer(store: Store, device: str = "auto", progress: Progress = silent) -> str:
-    """Download the model if need be, look at every photograph that waits, and say how it went."""
-    look = active_head(store).closer_look
-    if look is None:
-        raise TdirError(f"The model of {store.folder} has no closer look: see `tdir train`.")
-    waiting = read_waiting(store)
-    problems = encode_closer(store, CloserPhotographs(look.encoder, device), waiting, progress)
-    learn_if_changed(store, progress)
-    said = f"Photographs that have had a closer look: {len(waiting) - len(problems):,} more."
-    return f"{said} {len(problems):,} could not be read. {problems[0]}" if problems else said
+    def decline(self) -> None:
+        """The page stops offering it unasked."""
+        self.store.set("closer_look_declined", True)
 
 
 def count_for_run(run: Run) -> int | None:
@@ -140,7 +146,7 @@ def closer_pass(run: Run, runner: Runner) -> None:
         notes.append(f"Years are from the quick look, which is further off. {error}")
         return
     # Not only at the end of the run, as finding objects may take hours.
-    if run.options.learn and run.objects and learn_if_changed(store, run.progress):
+    if run.options.learn and run.objects and Learning(store).if_changed(run.progress):
         notes.append("What was learned from the dates now uses the closer look.")
 
 

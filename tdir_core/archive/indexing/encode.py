@@ -13,7 +13,7 @@ from typing import Protocol, Self
 from PIL.Image import Image
 
 from tdir_core.archive.indexing.working_copies import SIDE, WorkingCopies
-from tdir_core.archive.previews import (
+from tdir_core.archive.records.previews import (
     PREVIEW_SIDE,
     THUMBNAIL_SIDE,
     WHOLE_SIDE,

@@ -5,22 +5,20 @@ import sqlite3
 from dataclasses import dataclass
 from pathlib import Path
 
-from tdir_core.archive.previews import path_on_disk
-from tdir_core.archive.store import Store, id_list
+from tdir_core.archive.records.previews import path_on_disk
+from tdir_core.archive.records.scopes import in_folder
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.values import id_list
 from tdir_core.files import has_content
 from tdir_core.sources.folders import readable_name
 
 _SAMPLE = 12
-
-
-def within(file: str, prefix: str) -> str:
-    """SQL: whether a name begins with a folder's prefix."""
-    return f"substr({file}, 1, length({prefix})) = {prefix}"
+_PREFIX_OF_SPAN = "ltrim(name || '/', '/')"
 
 
 # SQL: the id of the innermost folder that holds the place `l`.
 FOLDER_OF_PLACE = (
-    f"(SELECT id FROM folders WHERE root_id = l.root_id AND {within('l.file', 'prefix')} "
+    f"(SELECT id FROM folders WHERE root_id = l.root_id AND {in_folder('l.file', 'prefix')} "
     "ORDER BY length(prefix) DESC LIMIT 1)"
 )
 
@@ -81,7 +79,7 @@ def keep_folder(store: Store, path: Path, years_from_names: bool | None) -> Fold
 def folder_at(db: sqlite3.Connection, root_id: int, prefix: str) -> int:
     """A new folder starts with the choices of the one around it."""
     around = db.execute(
-        f"SELECT * FROM folders WHERE root_id = :root AND {within(':prefix', 'prefix')} "
+        f"SELECT * FROM folders WHERE root_id = :root AND {in_folder(':prefix', 'prefix')} "
         "ORDER BY length(prefix) DESC",
         {"root": root_id, "prefix": prefix},
     ).fetchone()
@@ -140,7 +138,7 @@ def _take_over(store: Store, root: Root, inner: Root) -> int:
     db.execute(
         "INSERT OR IGNORE INTO spans SELECT kind, rtrim(:prefix || name, '/'), year_from, year_to "
         "FROM spans WHERE kind = 'folder' AND EXISTS (SELECT 1 FROM places WHERE root_id = :inner "
-        "AND (name = '' OR instr(file, name || '/') = 1))",
+        f"AND {in_folder('file', _PREFIX_OF_SPAN)})",
         move,
     )
     db.create_function(

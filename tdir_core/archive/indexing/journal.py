@@ -13,9 +13,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from tdir_core.archive import previews
-from tdir_core.archive.store import Store
-from tdir_core.archive.work import WORK_TABLES
+from tdir_core.archive.records import previews
+from tdir_core.archive.records.scopes import in_folder
+from tdir_core.archive.records.work import WORK_TABLES
+from tdir_core.archive.store.database import Store
 
 RUNS_KEPT = 20
 
@@ -169,7 +170,7 @@ _IN_USE = {
     "catalogues": "id IN (SELECT catalogue_id FROM listings)",
     "folders": "id IN (SELECT folder_id FROM catalogues WHERE folder_id NOTNULL) OR EXISTS ("
     "SELECT 1 FROM places "
-    "WHERE root_id = folders.root_id AND instr('/' || file, '/' || prefix) = 1 "
+    f"WHERE root_id = folders.root_id AND {in_folder('file', 'prefix')} "
     f"AND photograph_id IN ({_KEPT}))",
     "roots": "id IN (SELECT root_id FROM folders)",
 }

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tdir_core.archive.held_back import Wording
 from tdir_core.archive.indexing.changes import Change
+from tdir_core.archive.restrictions.held_back import Wording
 from tdir_core.sources.folders import Skipped
 from tdir_core.vision.encoder import EncoderId
 

@@ -6,39 +6,37 @@ import sqlite3
 import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import asdict, replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from tdir_core.archive import previews, vector_index
-from tdir_core.archive.dating import active_head, refresh_estimates
-from tdir_core.archive.indexing import writing
+from tdir_core.archive import vector_index
+from tdir_core.archive.estimates.dating import refresh_estimates
+from tdir_core.archive.estimates.heads import active_head
+from tdir_core.archive.indexing import storing
 from tdir_core.archive.indexing.closer_pass import CLOSER_PACE, count_for_run, looks_closer
 from tdir_core.archive.indexing.encode import (
     Failed,
-    Objects,
     Outcome,
     Runner,
     Task,
     WholePhotographs,
 )
+from tdir_core.archive.indexing.object_settings import keep_settings, settings_differ
 from tdir_core.archive.indexing.options import IndexOptions, IndexReport
+from tdir_core.archive.indexing.run import Run
 from tdir_core.archive.indexing.scan import TO_ENCODE
-from tdir_core.archive.store import Store, pack
-from tdir_core.archive.work import AT_STAKE
+from tdir_core.archive.records import previews
+from tdir_core.archive.records.work import AT_STAKE
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.values import pack
 from tdir_core.sources.folders import Skipped
 from tdir_core.sources.pictures import UnreadablePicture, load_picture
-from tdir_core.vision.detector import DETECTOR, Selection, read_categories
-
-if TYPE_CHECKING:
-    from tdir_core.archive.indexing.run import Run
 
 # Photographs on another drive wait for a run on that drive.
-_IN_REACH = "NOT missing AND (root_id = :root OR (root_id IS NULL AND :fetch))"
+IN_REACH = "NOT missing AND (root_id = :root OR (root_id IS NULL AND :fetch))"
 # No search shows a back. It stays unsought, so that its turn comes if it is unpaired.
 _UNSOUGHT = (
-    f"NOT objects_sought AND {_IN_REACH} "
+    f"NOT objects_sought AND {IN_REACH} "
     "AND NOT EXISTS (SELECT 1 FROM records WHERE photograph_id = p.id AND is_back)"
 )
 
@@ -48,36 +46,6 @@ _LABELS["text"] = "Reading the writing"
 # Rough seconds a photograph on two AVX2 cores, decoding aside. See docs/developers/measurements.md.
 _REFERENCE_PACE = {"photographs": 0.12, "objects": 0.6, "text": 0.1, "closer": CLOSER_PACE}
 _FEWEST_TO_TIME = 32
-
-
-def objects_job(store: Store, options: IndexOptions) -> Objects:
-    """The archive's settings, or the defaults, with what the options change."""
-    kept = store.get("objects", {})
-    selection = Selection(**kept.get("selection", {}))
-    if options.min_object_pixels is not None:
-        selection = replace(selection, min_crop_pixels=options.min_object_pixels)
-    categories = kept.get("categories")
-    if options.categories or not categories:
-        categories = read_categories(options.categories)
-    name, revision = kept.get("detector", DETECTOR)
-    if options.detector and options.detector != name:
-        folder = Path(options.detector)
-        name, revision = str(folder.resolve()) if folder.is_dir() else options.detector, ""
-    return Objects(store.encoder, options.device, tuple(categories), selection, (name, revision))
-
-
-def settings_differ(store: Store, job: Objects) -> bool:
-    return bool(store.get("objects") != _settings(job))
-
-
-def keep_settings(store: Store, job: Objects) -> None:
-    """Every photograph is then looked at again; its old objects serve until its turn."""
-    with store.transaction():
-        store.change_in_turns(
-            "UPDATE photographs SET objects_sought = 0 WHERE id IN chosen",
-            "SELECT id FROM photographs WHERE objects_sought",
-        )
-        store.set("objects", _settings(job))
 
 
 def count_unsought(store: Store, root_id: int | None, options: IndexOptions) -> int:
@@ -104,14 +72,6 @@ def object_tasks(run: Run) -> Iterator[Task]:
         place |= {"digest": page[-1]["digest"], "id": page[-1]["id"]}
 
 
-def _settings(job: Objects) -> dict[str, object]:
-    return {
-        "categories": list(job.categories),
-        "selection": asdict(job.selection),
-        "detector": list(job.detector),
-    }
-
-
 def encode_photographs(run: Run, runner: Runner) -> None:
     store, report = run.store, run.report
     if not (total := run.survey.count(*TO_ENCODE)):
@@ -124,7 +84,7 @@ def encode_photographs(run: Run, runner: Runner) -> None:
         for found in chain.from_iterable(run.survey.pages(fate))
     )
     job = WholePhotographs(store.encoder, run.options.device)
-    for batch in _batches(run, "photographs", runner(job, tasks), total):
+    for batch in reported(run, "photographs", runner(job, tasks), total):
         written = []
         with store.transaction():
             for result in batch:
@@ -134,7 +94,7 @@ def encode_photographs(run: Run, runner: Runner) -> None:
                     continue
                 assert result.scan is not None
                 written.append(
-                    writing.write_encoded(store, found, result.scan, pack(result.features))
+                    storing.write_encoded(store, found, result.scan, pack(result.features))
                 )
                 run.describe(found, written[-1])
             refresh_estimates(store, [each.photograph_id for each in written])
@@ -157,19 +117,19 @@ def encode_objects(run: Run, runner: Runner) -> None:
         keep_settings(store, run.objects)
     total = count_unsought(store, run.root_id, run.options)
     tasks = islice(object_tasks(run), total)
-    for batch in _batches(run, "objects", runner(run.objects, tasks), total):
+    for batch in reported(run, "objects", runner(run.objects, tasks), total):
         with store.transaction():
             for result in batch:
                 if isinstance(result, Failed):
                     file = _photograph(run, result.key)["file"]
                     report.notes.append(f"No objects were sought in {file}: {result.reason}.")
                     continue
-                writing.write_objects(store, result)
+                storing.write_objects(store, result)
                 report.objects_sought += 1
                 report.objects_found += len(result.detections)
 
 
-def _batches(
+def reported(
     run: Run, stage: str, batches: Generator[list[Outcome], None, None], total: int
 ) -> Iterator[list[Outcome]]:
     """Pass the batches on, and report each as done once the caller has stored it."""
@@ -216,7 +176,7 @@ def dry_run(run: Run) -> IndexReport:
 
 def _count_unread(run: Run) -> int:
     (count,) = run.store.db.execute(
-        f"SELECT count(*) FROM photographs WHERE {_IN_REACH} "
+        f"SELECT count(*) FROM photographs WHERE {IN_REACH} "
         "AND id NOT IN (SELECT photograph_id FROM readings WHERE is_read)",
         {"root": run.root_id, "fetch": run.options.fetch},
     ).fetchone()

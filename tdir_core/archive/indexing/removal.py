@@ -12,11 +12,11 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from tdir_core.archive import previews, vector_index
-from tdir_core.archive.dating import count_outdated, finish_dating, mark_outdated
+from tdir_core.archive import vector_index
+from tdir_core.archive.estimates.dating import count_outdated, finish_dating, mark_outdated
 from tdir_core.archive.indexing.catalogue import drop_listings, remembered
 from tdir_core.archive.indexing.changes import Change, Tally
-from tdir_core.archive.indexing.folders import within
+from tdir_core.archive.indexing.joining import join_identical
 from tdir_core.archive.indexing.journal import (
     UNDOING,
     Rehearsal,
@@ -28,17 +28,21 @@ from tdir_core.archive.indexing.journal import (
     take_back,
 )
 from tdir_core.archive.indexing.settling import index_lock, settle
-from tdir_core.archive.indexing.upgrade import give_sources, join_identical
-from tdir_core.archive.indexing.writing import judging_head, write_looks
-from tdir_core.archive.learning import learn_if_changed, undo_learning
-from tdir_core.archive.photographs import read_photographs, require_photographs
-from tdir_core.archive.restriction import cover_other_scans
-from tdir_core.archive.screening import hold_unscreened, screen_patiently
-from tdir_core.archive.store import ArchiveError, Store, id_list
-from tdir_core.archive.text.lines import find_dates
-from tdir_core.archive.text.pairing import pair_scans
-from tdir_core.archive.unfinished import Finishers, finish_acts, until_done
-from tdir_core.archive.work import WORKED_ON, give_work, read_work, set_aside
+from tdir_core.archive.indexing.storing import judging_head, write_looks
+from tdir_core.archive.learning.learning import Learning
+from tdir_core.archive.records import previews
+from tdir_core.archive.records.photographs import read_photographs, require_photographs
+from tdir_core.archive.records.scopes import in_folder
+from tdir_core.archive.records.visibility import ForEditors
+from tdir_core.archive.records.work import WORKED_ON, give_work, read_work, set_aside
+from tdir_core.archive.restrictions.marks import cover_other_scans
+from tdir_core.archive.restrictions.screening import hold_unscreened, screen_patiently
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.errors import ArchiveError
+from tdir_core.archive.store.unfinished import Finishers, finish_acts, until_done
+from tdir_core.archive.store.values import id_list
+from tdir_core.archive.writing.lines import find_dates
+from tdir_core.archive.writing.pairing import pair_scans
 from tdir_core.errors import NotFound
 from tdir_core.files import has_content
 
@@ -55,15 +59,173 @@ class Undone:
     was_cut_short: bool = False  # an earlier request had begun this, and this one only ended it
 
 
-def remove_photographs(
-    store: Store, photograph_ids: Iterable[int], *, dry_run: bool = False
-) -> list[Change]:
-    """With their backs. Later runs leave their files out, until `readmit`."""
-    ids = require_photographs(store, photograph_ids)
-    files = store.db.execute(f"SELECT file FROM photographs WHERE {_CHOSEN}", (id_list(ids[:1]),))
-    what = files.fetchone()[0] if len(ids) == 1 else f"{len(ids):,} photographs"
-    files.close()
-    return _remove_photographs(store, ids, f"Removing {what}", dry_run)
+class Removal(ForEditors):
+    """Removing from the archive, and undoing a run of adding or removing."""
+
+    def remove_photographs(
+        self, photograph_ids: Iterable[int], *, dry_run: bool = False
+    ) -> list[Change]:
+        """With their backs. Later runs leave their files out, until `readmit`."""
+        ids = require_photographs(self.store, photograph_ids)
+        files = self.store.db.execute(
+            f"SELECT file FROM photographs WHERE {_CHOSEN}", (id_list(ids[:1]),)
+        )
+        what = files.fetchone()[0] if len(ids) == 1 else f"{len(ids):,} photographs"
+        files.close()
+        return _remove_photographs(self.store, ids, f"Removing {what}", dry_run)
+
+    def remove_catalogue(self, catalogue_id: int, *, dry_run: bool = False) -> list[Change]:
+        """What it said goes, but for its restrictions. So do the pictures fetched for it alone."""
+        catalogue = next(
+            (each for each in remembered(self.store.db) if each.id == catalogue_id), None
+        )
+        if catalogue is None:
+            raise NotFound("That catalogue is no longer in the archive.")
+        what = f"Removing {catalogue.location or 'old records'}"
+        with _removing(
+            self.store, what, dry_run, "removing a catalogue", catalogue_id=catalogue_id
+        ) as (
+            changing,
+            tally,
+        ):
+            _delete_catalogue(changing, tally, catalogue_id)
+        return tally.changes()
+
+    def remove_folder(self, folder_id: int, *, dry_run: bool = False) -> list[Change]:
+        """With its catalogues, and the photographs that are nowhere else."""
+        found = (
+            "SELECT root_id, prefix, path FROM folders f JOIN roots r ON r.id = root_id "
+            "WHERE f.id = ?"
+        )
+        folder = self.store.db.execute(found, (folder_id,)).fetchone()
+        if folder is None:
+            raise NotFound("That folder is no longer in the archive.")
+        root, prefix, path = folder
+        what = f"Removing {os.path.normpath(os.path.join(path, prefix))}"
+        with _removing(self.store, what, dry_run, "removing a folder", folder_id=folder_id) as (
+            changing,
+            tally,
+        ):
+            db = changing.db
+            places = f"SELECT id FROM places WHERE root_id = ?1 AND {in_folder('file', '?2')}"
+            folders = f"folders WHERE root_id = ?1 AND {in_folder('prefix', '?2')}"
+            theirs = f"SELECT id FROM catalogues WHERE folder_id IN (SELECT id FROM {folders})"
+            _delete_places(changing, tally, _ids(changing, places, root, prefix))
+            for catalogue in _ids(changing, theirs, root, prefix):
+                _delete_catalogue(changing, tally, catalogue)
+            settle(changing, tally)  # until then, a photograph that stays may name this root
+            db.execute(f"DELETE FROM {folders} AND (prefix != ?2 OR prefix = '')", (root, prefix))
+            db.execute("UPDATE folders SET left_out = 1 WHERE id = ?", (folder_id,))
+            if not prefix:
+                db.execute("DELETE FROM roots WHERE id = ?", (root,))
+        return tally.changes()
+
+    def remove_missing(self, *, dry_run: bool = False, whole_folders: bool = False) -> list[str]:
+        """Remove what the last run marked as missing and still is, and list it.
+
+        A folder that is missing altogether is more likely unmounted than deleted, and is refused
+        without `whole_folders`.
+        """
+        rows = self.store.db.execute(
+            "SELECT p.id, root_id, r.path AS root, file, digest "
+            "FROM photographs p LEFT JOIN roots r ON r.id = root_id WHERE missing ORDER BY file"
+        ).fetchall()
+        gone = [row for row in rows if not _has_returned(self.store.db, row)]
+        what = "Removing missing photographs"
+        with _removing(self.store, what, dry_run, "forgetting", whole_folders=True) as (
+            changing,
+            tally,
+        ):
+            db = changing.db
+            for root_id, root in {(row["root_id"], row["root"]) for row in gone if row["root"]}:
+                (total,) = db.execute(
+                    "SELECT count(DISTINCT photograph_id) FROM places WHERE root_id = ?", (root_id,)
+                ).fetchone()
+                lost = sum(row["root_id"] == root_id for row in gone)
+                if not (whole_folders or (os.path.isdir(root) and lost < total)):
+                    raise ArchiveError(
+                        f"No photograph is left in {root}. If it is on a drive, mount that. "
+                        "If they are gone for good, add --whole-folders. Nothing was removed."
+                    )
+            for some in changing.in_turns([row["id"] for row in gone]):
+                _delete(db, tally, some, "missing")
+        for row in gone:
+            previews.discard(self.store, row["digest"])
+        return [row["file"] for row in gone]
+
+    def missing_with_work(self) -> list[str]:
+        """The files of the missing photographs that hold people's work."""
+        query = f"SELECT file FROM photographs p WHERE missing AND ({WORKED_ON}) ORDER BY file"
+        return [row[0] for row in self.store.db.execute(query)]
+
+    def readmit(self) -> None:
+        """Let the next run add the removed photographs again, with the work that they had."""
+        with _removing(
+            self.store, "Letting removed photographs in again", False, "readmitting"
+        ) as _:
+            self.store.change_in_turns(
+                "DELETE FROM removed WHERE id IN chosen", "SELECT id FROM removed"
+            )
+
+    def hand_over(self, old_id: int, new_id: int) -> list[Change]:
+        """Say that a missing photograph and one that is there are the same. The first's work,
+        restrictions and catalogue rows go to the second, in a run that can be undone.
+        """
+        if old_id == new_id:
+            raise NotFound("A photograph cannot take over from itself. Nothing was changed.")
+        old, new = read_photographs(self.store, require_photographs(self.store, [old_id, new_id]))
+        if not old.missing:
+            raise NotFound(f"{old.file} is no longer missing. Nothing was changed.")
+        what = f"Giving the work on {old.file} to {new.file}"
+        with _removing(self.store, what, False, "handing over", old_id=old_id, new_id=new_id) as (
+            _,
+            tally,
+        ):
+            db, work = self.store.db, read_work(self.store.db, [old_id]).get(old_id, {})
+            db.execute(
+                "UPDATE photographs SET restricted = 1 WHERE id = ?2 "
+                "AND (SELECT restricted FROM photographs WHERE id = ?1) IN (1, 2)",
+                (old_id, new_id),
+            )
+            db.execute("DELETE FROM relations WHERE other_id = ? AND kind = 'replaces'", (old_id,))
+            db.execute(
+                "UPDATE places SET photograph_id = ? WHERE photograph_id = ?", (new_id, old_id)
+            )
+            db.execute("DELETE FROM photographs WHERE id = ?", (old_id,))
+            give_work(db, new_id, work)
+            find_dates(self.store, [new_id])
+            mark_outdated(self.store, [new_id])
+            tally.add("work_moves", new.file, old.file, new.file)
+        finish_dating(self.store)
+        return tally.changes()
+
+    def undo_run(
+        self, run_id: int | None = None, *, dry_run: bool = False, patience: float | None = None
+    ) -> Undone:
+        """Take back the last adding or removing; with `run_id`, only if it is that one.
+
+        A photograph that it brought stays if somebody has worked on it since. One that comes back
+        is hidden until it has met the restricted ones; for `patience`, see `Restrictions.set`.
+        """
+        undoing = self.store.get(UNDOING)
+        if not dry_run:
+            finish_removing(self.store)
+        tally = Tally(against_decisions=False)
+        # Whoever asks again after a kill means that undoing, and not the run before it.
+        if not (was_cut_short := bool(undoing) and run_id in (None, undoing["id"])):
+            with _changing(self.store, dry_run) as changing:
+                last = next(iter(past_runs(changing)), None)
+                if last is None:
+                    raise ArchiveError(f"There is nothing to undo in {self.store.folder}.")
+                if run_id not in (None, last.id):
+                    raise NotFound("That is no longer the last change. Nothing was undone.")
+                undoing = {"id": last.id, "what": last.what}
+                _undo(changing, undoing, tally)
+        if not dry_run:
+            with self.store.transaction() as db:
+                db.execute("DELETE FROM meta WHERE key = ?", (UNDOING,))
+            screen_patiently(self.store, patience)
+        return Undone(undoing["what"], tally.changes(), was_cut_short)
 
 
 def _remove_photographs(
@@ -84,123 +246,6 @@ def _remove_photographs(
     return tally.changes()
 
 
-def readmit(store: Store) -> None:
-    """Let the next run add the removed photographs again, with the work that they had."""
-    with _removing(store, "Letting removed photographs in again", False, "readmitting") as (
-        store,
-        _,
-    ):
-        store.change_in_turns("DELETE FROM removed WHERE id IN chosen", "SELECT id FROM removed")
-
-
-def remove_catalogue(store: Store, catalogue_id: int, *, dry_run: bool = False) -> list[Change]:
-    """What it said goes, but for its restrictions. So do the pictures fetched for it alone."""
-    catalogue = next((each for each in remembered(store.db) if each.id == catalogue_id), None)
-    if catalogue is None:
-        raise NotFound("That catalogue is no longer in the archive.")
-    what = f"Removing {catalogue.location or 'old records'}"
-    with _removing(store, what, dry_run, "removing a catalogue", catalogue_id=catalogue_id) as (
-        store,
-        tally,
-    ):
-        _delete_catalogue(store, tally, catalogue_id)
-    return tally.changes()
-
-
-def remove_folder(store: Store, folder_id: int, *, dry_run: bool = False) -> list[Change]:
-    """With its catalogues, and the photographs that are nowhere else."""
-    found = (
-        "SELECT root_id, prefix, path FROM folders f JOIN roots r ON r.id = root_id WHERE f.id = ?"
-    )
-    folder = store.db.execute(found, (folder_id,)).fetchone()
-    if folder is None:
-        raise NotFound("That folder is no longer in the archive.")
-    root, prefix, path = folder
-    what = f"Removing {os.path.normpath(os.path.join(path, prefix))}"
-    with _removing(store, what, dry_run, "removing a folder", folder_id=folder_id) as (
-        store,
-        tally,
-    ):
-        db = store.db
-        places = f"SELECT id FROM places WHERE root_id = ?1 AND {within('file', '?2')}"
-        folders = f"folders WHERE root_id = ?1 AND {within('prefix', '?2')}"
-        theirs = f"SELECT id FROM catalogues WHERE folder_id IN (SELECT id FROM {folders})"
-        _delete_places(store, tally, _ids(store, places, root, prefix))
-        for catalogue in _ids(store, theirs, root, prefix):
-            _delete_catalogue(store, tally, catalogue)
-        settle(store, tally)  # until then, a photograph that stays may name this root
-        db.execute(f"DELETE FROM {folders} AND (prefix != ?2 OR prefix = '')", (root, prefix))
-        db.execute("UPDATE folders SET left_out = 1 WHERE id = ?", (folder_id,))
-        if not prefix:
-            db.execute("DELETE FROM roots WHERE id = ?", (root,))
-    return tally.changes()
-
-
-def remove_missing(
-    store: Store, *, dry_run: bool = False, whole_folders: bool = False
-) -> list[str]:
-    """Remove what the last run marked as missing and still is, and list it.
-
-    A folder that is missing altogether is more likely unmounted than deleted, and is refused
-    without `whole_folders`.
-    """
-    rows = store.db.execute(
-        "SELECT p.id, root_id, r.path AS root, file, digest "
-        "FROM photographs p LEFT JOIN roots r ON r.id = root_id WHERE missing ORDER BY file"
-    ).fetchall()
-    gone = [row for row in rows if not _is_back(store.db, row)]
-    what = "Removing missing photographs"
-    with _removing(store, what, dry_run, "forgetting", whole_folders=True) as (changing, tally):
-        db = changing.db
-        for root_id, root in {(row["root_id"], row["root"]) for row in gone if row["root"]}:
-            (total,) = db.execute(
-                "SELECT count(DISTINCT photograph_id) FROM places WHERE root_id = ?", (root_id,)
-            ).fetchone()
-            lost = sum(row["root_id"] == root_id for row in gone)
-            if not (whole_folders or (os.path.isdir(root) and lost < total)):
-                raise ArchiveError(
-                    f"No photograph is left in {root}. If it is on a drive, mount that. "
-                    "If they are gone for good, add --whole-folders. Nothing was removed."
-                )
-        for some in changing.in_turns([row["id"] for row in gone]):
-            _delete(db, tally, some, "missing")
-    for row in gone:
-        previews.discard(store, row["digest"])
-    return [row["file"] for row in gone]
-
-
-def missing_with_work(store: Store) -> list[str]:
-    """The files of the missing photographs that hold people's work."""
-    query = f"SELECT file FROM photographs p WHERE missing AND ({WORKED_ON}) ORDER BY file"
-    return [row[0] for row in store.db.execute(query)]
-
-
-def hand_over(store: Store, old_id: int, new_id: int) -> list[Change]:
-    """Say that a missing photograph and one that is there are the same. The first's work,
-    restrictions and catalogue rows go to the second, in a run that can be undone.
-    """
-    old, new = read_photographs(store, require_photographs(store, [old_id, new_id]))
-    if not old.missing:
-        raise NotFound(f"{old.file} is no longer missing. Nothing was changed.")
-    what = f"Giving the work on {old.file} to {new.file}"
-    with _removing(store, what, False, "handing over", old_id=old_id, new_id=new_id) as (_, tally):
-        db, work = store.db, read_work(store.db, [old_id]).get(old_id, {})
-        db.execute(
-            "UPDATE photographs SET restricted = 1 WHERE id = ?2 "
-            "AND (SELECT restricted FROM photographs WHERE id = ?1) IN (1, 2)",
-            (old_id, new_id),
-        )
-        db.execute("DELETE FROM relations WHERE other_id = ? AND kind = 'replaces'", (old_id,))
-        db.execute("UPDATE places SET photograph_id = ? WHERE photograph_id = ?", (new_id, old_id))
-        db.execute("DELETE FROM photographs WHERE id = ?", (old_id,))
-        give_work(db, new_id, work)
-        find_dates(store, [new_id])
-        mark_outdated(store, [new_id])
-        tally.add("work_moves", new.file, old.file, new.file)
-    finish_dating(store)
-    return tally.changes()
-
-
 def finish_removing(store: Store) -> None:
     """Do the rest of a removal or an undoing that was cut short."""
     if store.read_only:
@@ -210,35 +255,6 @@ def finish_removing(store: Store) -> None:
     if undoing and store.db.execute("SELECT 1 FROM runs WHERE id = ?", (undoing["id"],)).fetchall():
         with _changing(store, False):
             _undo(store, undoing, Tally(against_decisions=False))
-
-
-def undo_last(
-    store: Store, run_id: int | None = None, *, dry_run: bool = False, patience: float | None = None
-) -> Undone:
-    """Take back the last adding or removing; with `run_id`, only if it is that one.
-
-    A photograph that it brought stays if somebody has worked on it since. One that comes back
-    is hidden until it has met the restricted ones; for `patience`, see `Restrictions.set`.
-    """
-    undoing = store.get(UNDOING)
-    if not dry_run:
-        finish_removing(store)
-    tally = Tally(against_decisions=False)
-    # Whoever asks again after a kill means that undoing, and not the run before it.
-    if not (was_cut_short := bool(undoing) and run_id in (None, undoing["id"])):
-        with _changing(store, dry_run) as changing:
-            last = next(iter(past_runs(changing)), None)
-            if last is None:
-                raise ArchiveError(f"There is nothing to undo in {store.folder}.")
-            if run_id not in (None, last.id):
-                raise NotFound("That is no longer the last change. Nothing was undone.")
-            undoing = {"id": last.id, "what": last.what}
-            _undo(changing, undoing, tally)
-    if not dry_run:
-        with store.transaction() as db:
-            db.execute("DELETE FROM meta WHERE key = ?", (UNDOING,))
-        screen_patiently(store, patience)
-    return Undone(undoing["what"], tally.changes(), was_cut_short)
 
 
 def _undo(store: Store, undoing: dict[str, Any], tally: Tally) -> None:
@@ -271,7 +287,7 @@ def _undo(store: Store, undoing: dict[str, Any], tally: Tally) -> None:
         for row in added:
             previews.discard(store, row["digest"])
         if head is not None and head == store.get("head"):
-            undo_learning(store, whole=True)
+            Learning(store).undo(whole=True)
             store.set("first_learning_past", False)
 
 
@@ -289,7 +305,7 @@ def _changing(store: Store, dry_run: bool) -> Iterator[Store]:
         # Dates that are gone must not go on teaching, and those that come back must teach again.
         lost_all = store.get("learned_from", {}).get("dated") == 0
         if lost_all or store.db.execute("SELECT count(*) FROM corrections").fetchone()[0]:
-            learn_if_changed(store)
+            Learning(store).if_changed()
         vector_index.update(store)
 
 
@@ -301,15 +317,14 @@ def _removing(
     tally = Tally()
     if not dry_run:
         finish_removing(store)
-    with _changing(store, dry_run) as store:
-        give_sources(store)
-        with (
-            recording(store, what, removing=True),
-            store.transaction(),
-            nullcontext() if dry_run else until_done(store, act, **arguments),
-        ):
-            yield store, tally
-            settle(store, tally)
+    with (
+        _changing(store, dry_run) as store,
+        recording(store, what, removing=True),
+        store.transaction(),
+        nullcontext() if dry_run else until_done(store, act, **arguments),
+    ):
+        yield store, tally
+        settle(store, tally)
 
 
 def _ids(store: Store, query: str, *parameters: object) -> list[int]:
@@ -355,7 +370,7 @@ def _delete(db: sqlite3.Connection, tally: Tally, ids: Iterable[int], only: str 
     db.execute(f"DELETE {chosen}", parameters)
 
 
-def _is_back(db: sqlite3.Connection, photograph: sqlite3.Row) -> bool:
+def _has_returned(db: sqlite3.Connection, photograph: sqlite3.Row) -> bool:
     places = db.execute(
         "SELECT path, file, raw_file FROM places JOIN roots r ON r.id = root_id "
         "WHERE photograph_id = ?",
@@ -367,9 +382,9 @@ def _is_back(db: sqlite3.Connection, photograph: sqlite3.Row) -> bool:
 
 _FINISHERS: Finishers = {
     "removing photographs": _remove_photographs,
-    "removing a catalogue": remove_catalogue,
-    "removing a folder": remove_folder,
-    "forgetting": remove_missing,
-    "readmitting": readmit,
-    "handing over": hand_over,
+    "removing a catalogue": lambda store, **asked: Removal(store).remove_catalogue(**asked),
+    "removing a folder": lambda store, **asked: Removal(store).remove_folder(**asked),
+    "forgetting": lambda store, **asked: Removal(store).remove_missing(**asked),
+    "readmitting": lambda store: Removal(store).readmit(),
+    "handing over": lambda store, **asked: Removal(store).hand_over(**asked),
 }

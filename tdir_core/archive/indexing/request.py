@@ -8,7 +8,9 @@ from pathlib import Path
 from tdir_core.archive.indexing.catalogue import remembered, remembered_columns
 from tdir_core.archive.indexing.cluster import check_cluster
 from tdir_core.archive.indexing.options import IndexOptions
-from tdir_core.archive.store import ArchiveError, Store
+from tdir_core.archive.indexing.rejudging import open_store
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.errors import ArchiveError
 from tdir_core.errors import TdirError
 from tdir_core.progress import Progress
 from tdir_core.sources.addresses import is_address
@@ -62,7 +64,7 @@ def _sources(
     file = _catalogue_file(named)
     options = replace(options, catalogue=file)
     if Store.exists(archive):
-        with Store(archive) as store:
+        with open_store(archive) as store:
             if options.columns is None:
                 options = replace(options, columns=remembered_columns(store, file))
             if folder and any(each.location == file for each in remembered(store.db)):

@@ -1,19 +1,9 @@
-"""Indexing from start to end: survey, update, then the slow passes.
+"""What one run of indexing knows, and its quick part: places, listings and records."""
 
-Every step commits as it goes and starts from what is in the archive, so a run that is cut short
-needs no mending: the next one carries on.
-"""
-
-import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from tdir_core.archive import restriction, screening, vector_index
-from tdir_core.archive.dating import finish_dating
-from tdir_core.archive.held_back import count_questions, read_wordings
 from tdir_core.archive.indexing.catalogue import (
     Cataloguer,
     Remembered,
@@ -24,32 +14,20 @@ from tdir_core.archive.indexing.catalogue import (
     report_catalogues,
 )
 from tdir_core.archive.indexing.changes import Tally
-from tdir_core.archive.indexing.closer_pass import closer_pass
-from tdir_core.archive.indexing.cluster import cluster_runner
-from tdir_core.archive.indexing.encode import run_here
 from tdir_core.archive.indexing.folders import Folder, forget_deserted_roots, keep_folder
-from tdir_core.archive.indexing.journal import Rehearsal, added_in, note_head, recording
-from tdir_core.archive.indexing.options import IndexOptions, IndexReport
-from tdir_core.archive.indexing.passes import (
-    dry_run,
-    encode_objects,
-    encode_photographs,
-    objects_job,
-)
-from tdir_core.archive.indexing.records import count_days_of_copying, describe
-from tdir_core.archive.indexing.removal import finish_removing
-from tdir_core.archive.indexing.request import Request, check_encoder, resolve_request
+from tdir_core.archive.indexing.journal import added_in, recording
+from tdir_core.archive.indexing.object_settings import objects_job
+from tdir_core.archive.indexing.options import IndexReport
+from tdir_core.archive.indexing.record_rules import count_days_of_copying, renew_record
+from tdir_core.archive.indexing.request import Request
 from tdir_core.archive.indexing.scan import KNOWN, TO_ENCODE, Fate, Found, Survey
-from tdir_core.archive.indexing.settling import index_lock, settle
-from tdir_core.archive.indexing.text_pass import pair_backs, read_writing
-from tdir_core.archive.indexing.upgrade import give_sources
+from tdir_core.archive.indexing.settling import settle
+from tdir_core.archive.indexing.storing import Written, write_recognised
 from tdir_core.archive.indexing.working_copies import WorkingCopies
-from tdir_core.archive.indexing.writing import Written, write_recognised
-from tdir_core.archive.learning import learn_after_indexing
-from tdir_core.archive.store import ArchiveError, Store, database_trouble
-from tdir_core.progress import Progress, silent
+from tdir_core.archive.restrictions import marks, screening
+from tdir_core.archive.store.database import Store
+from tdir_core.progress import Progress
 from tdir_core.sources.folders import Skipped
-from tdir_core.vision.encoder import DEFAULT_ENCODER, load_encoder
 
 _RECOGNISED: tuple[Fate, ...] = ("touched", "moved", "copy", "edited")
 _REMOVED = "an editor removed this photograph; the Add tab can let it in again"
@@ -73,7 +51,6 @@ class Run:
         self._holding = False  # whether a new picture could give a restricted one away
 
     def recording(self) -> AbstractContextManager[int]:
-        give_sources(self.store)
         return recording(self.store, f"Adding {self.request.folder or self.options.catalogue}")
 
     def update(self) -> None:
@@ -123,7 +100,7 @@ class Run:
         for file in survey.in_question():
             self.tally.add("pictures_unclear", file)
         self._holding = bool(survey.count(*TO_ENCODE)) and (
-            restriction.has_restrictions(store) or any(each.restricts for each in readable)
+            marks.has_restrictions(store) or any(each.restricts for each in readable)
         )
 
     def describe(self, found: Found, written: Written) -> None:
@@ -133,12 +110,12 @@ class Run:
                 each.list_place(written.place_id, found.address or found.file)
         if written.is_new:
             list_as_unread(self.store.db, self._unread, written.place_id, found.file)
-        describe(self.store.db, written.photograph_id, self.tally if written.is_copy else None)
+        renew_record(self.store.db, written.photograph_id, self.tally if written.is_copy else None)
         if written.is_copy:
             return
         self._returned += written.took_up_work
         if self._holding or screening.has_met_a_source(self.store):  # restricted just now, perhaps
-            restriction.hold(self.store, [written.photograph_id])
+            marks.hold(self.store, [written.photograph_id])
 
     def close_report(self, run: int) -> IndexReport:
         report, db = self.report, self.store.db
@@ -208,94 +185,3 @@ class Run:
         if folder and not survey.count():
             report.notes.append(f"No photograph is in {folder.root.path}. Is its drive mounted?")
         report_catalogues(self.store, self._cataloguers, report)
-
-
-def index(
-    archive: Store | Path | str,
-    photos: Path | str | None = None,
-    options: IndexOptions | None = None,
-    progress: Progress = silent,
-) -> IndexReport:
-    """Add a folder, or a catalogue of addresses, to an archive, which is made if need be.
-
-    `progress` is called from this thread only, and may raise `Stopped`; what was done stays.
-    """
-    folder = archive.folder if isinstance(archive, Store) else Path(archive).expanduser()
-    request = resolve_request(folder, photos, options or IndexOptions(), progress)
-    options = request.options
-    try:
-        if options.dry_run:
-            return _rehearse(folder, request, progress)
-        if Store.exists(folder):
-            with Store(folder) as earlier:
-                finish_removing(earlier)
-        with (
-            index_lock(folder),
-            nullcontext(archive) if isinstance(archive, Store) else _open(folder, options) as store,
-        ):
-            check_encoder(store, options.encoder)
-            return _perform(Run(store, request, progress))
-    except sqlite3.DatabaseError as error:
-        raise database_trouble(error, folder) from error
-    except OSError as error:
-        raise ArchiveError(
-            f"Indexing into {folder} had to stop: {error}. What was stored is safe; "
-            "mend that and run the same command to carry on."
-        ) from error
-
-
-def _rehearse(folder: Path, request: Request, progress: Progress) -> IndexReport:
-    with TemporaryDirectory() as empty:
-        if new := not Store.exists(folder):
-            Store.create(empty, DEFAULT_ENCODER, 1).close()
-        with Rehearsal(Path(empty) if new else folder) as store:
-            check_encoder(store, None if new else request.options.encoder)
-            run = Run(store, request, progress)
-            with run.recording() as number:
-                run.update()
-            run.report.added = run.survey.count("new")
-            run.close_report(number)
-            return dry_run(run)
-
-
-def _perform(run: Run) -> IndexReport:
-    options, covered = run.options, restriction.count_covered(run.store)
-    where = cluster_runner(options.ray, options.device) if options.ray else nullcontext(run_here)
-    with where as runner:
-        with run.recording() as number:
-            run.update()
-            restriction.cover_other_scans(run.store)
-            encode_photographs(run, runner)
-        run.close_report(number)
-        finish_dating(run.store, run.progress)
-        pair_backs(run)
-        if restriction.has_restrictions(run.store) or restriction.held(run.store):  # it cannot wait
-            screening.seek_copies(run.store, run.progress)
-        read_writing(run, runner)
-        closer_pass(run, runner)
-        encode_objects(run, runner)
-    WorkingCopies(run.store.folder).clear()
-    head = run.store.get("head")
-    if options.learn and (learned := learn_after_indexing(run.store, run.progress)):
-        run.report.notes.append(str(learned))
-    if run.store.get("head") != head:
-        note_head(run.store)
-    vector_index.update(run.store, run.progress)
-    screening.seek_copies(run.store, run.progress)
-    if run.report.indexed:
-        screening.prepare_screening(run.store, run.progress)
-    if (covered := restriction.count_covered(run.store) - covered) > 0:
-        run.report.notes.append(
-            f"Restricted as other scans of restricted photographs: {covered:,}. "
-            "An editor can release each."
-        )
-    run.report.wordings = [each for each in read_wordings(run.store) if each.is_open is None]
-    run.report.questions = count_questions(run.store)
-    return run.report
-
-
-def _open(folder: Path, options: IndexOptions) -> Store:
-    if Store.exists(folder):
-        return Store(folder)
-    encoder = options.encoder or DEFAULT_ENCODER
-    return Store.create(folder, encoder, load_encoder(encoder, options.device).dimensions)

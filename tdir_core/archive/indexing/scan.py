@@ -16,8 +16,8 @@ from typing import Any, Literal
 from tdir_core.archive.indexing.changed_files import UNCLAIMED, ChangedFiles
 from tdir_core.archive.indexing.encode import READERS
 from tdir_core.archive.indexing.folders import Root
-from tdir_core.archive.previews import path_on_disk
-from tdir_core.archive.store import DATABASE, Store
+from tdir_core.archive.records.previews import path_on_disk
+from tdir_core.archive.store.database import DATABASE, Store
 from tdir_core.files import digest_of
 from tdir_core.progress import Progress
 from tdir_core.sources.folders import Skipped, readable_name, walk_pictures

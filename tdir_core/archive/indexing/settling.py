@@ -7,12 +7,14 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tdir_core.archive.dating import refresh_estimates
+from tdir_core.archive.estimates.dating import refresh_estimates
 from tdir_core.archive.indexing.changes import Tally
 from tdir_core.archive.indexing.journal import Rehearsal
-from tdir_core.archive.indexing.records import describe
-from tdir_core.archive.screening import hold_unscreened
-from tdir_core.archive.store import ArchiveError, Store, cannot_write, id_list
+from tdir_core.archive.indexing.record_rules import renew_record
+from tdir_core.archive.restrictions.screening import hold_unscreened
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.errors import ArchiveError, cannot_write
+from tdir_core.archive.store.values import id_list
 from tdir_core.progress import Progress, silent
 
 
@@ -46,7 +48,7 @@ def settle(store: Store, tally: Tally, progress: Progress = silent) -> None:
         with store.transaction() as db:
             for some in store.in_turns(ids, stage, progress):
                 closed = _closed(db, some)
-                changed = [each for each in some if describe(db, each, tally)]
+                changed = [each for each in some if renew_record(db, each, tally)]
                 if not isinstance(store, Rehearsal):
                     refresh_estimates(store, changed)
                     hold_unscreened(store, closed - _closed(db, closed))

@@ -5,24 +5,21 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tdir_core.archive import previews
 from tdir_core.archive.indexing.closer_pass import looks_closer
 from tdir_core.archive.indexing.encode import GLANCE_SIDE, Decoded, Encoded, Failed, Runner, Task
-from tdir_core.archive.indexing.passes import _IN_REACH, _batches
+from tdir_core.archive.indexing.passes import IN_REACH, reported
+from tdir_core.archive.indexing.run import Run
 from tdir_core.archive.indexing.scan import pages
+from tdir_core.archive.indexing.storing import write_bare_paper
 from tdir_core.archive.indexing.working_copies import SIDE
-from tdir_core.archive.indexing.writing import write_bare_paper
-from tdir_core.archive.text.lines import LIKE_A_BACK, keep_reading
-from tdir_core.archive.text.pairing import offered_pairs, pair_scans
+from tdir_core.archive.records import previews
+from tdir_core.archive.writing.lines import LIKE_A_BACK, keep_reading
+from tdir_core.archive.writing.pairing import Backs, pair_scans
 from tdir_core.sources.pictures import UnreadablePicture, load_picture
 from tdir_core.vision import text
-
-if TYPE_CHECKING:
-    from tdir_core.archive.indexing.run import Run
 
 
 @dataclass(frozen=True)
@@ -31,7 +28,7 @@ class Read(Encoded):
 
 
 @dataclass(frozen=True)
-class Writing:
+class TextReading:
     backs: bool
 
     def read(self, task: Task) -> Decoded:
@@ -61,7 +58,7 @@ def pair_backs(run: Run) -> None:
     if total or store.get("paired_at") != stamp:
         pair_scans(store)
         store.set("paired_at", stamp)
-    if offers := len(offered_pairs(store)):
+    if offers := len(Backs(store).offered_pairs()):
         run.report.notes.append(
             f"{offers:,} of the scans may be backs. The page's Dating tab offers to pair them."
         )
@@ -78,9 +75,11 @@ def read_writing(run: Run, runner: Runner) -> None:
         rows = (row for row in unread if row["back"] == backs)
         return (Task.of(row, run.copies, later and not row["is_back"]) for row in rows)
 
-    batches = (batch for backs in (True, False) for batch in runner(Writing(backs), tasks(backs)))
+    batches = (
+        batch for backs in (True, False) for batch in runner(TextReading(backs), tasks(backs))
+    )
     files = {row["id"]: row["file"] for row in unread}
-    for batch in _batches(run, "text", batches, len(unread)):
+    for batch in reported(run, "text", batches, len(unread)):
         with store.transaction():
             for result in batch:
                 if isinstance(result, Failed):
@@ -99,7 +98,7 @@ def unread_scans(run: Run) -> list[sqlite3.Row]:
         "FROM photographs p LEFT JOIN roots o ON o.id = root_id "
         "LEFT JOIN readings g ON g.photograph_id = p.id "
         "LEFT JOIN records r ON r.photograph_id = p.id "
-        f"WHERE is_read IS NOT 1 AND {_IN_REACH} ORDER BY p.id",
+        f"WHERE is_read IS NOT 1 AND {IN_REACH} ORDER BY p.id",
         {"root": run.root_id, "fetch": run.options.fetch, "paper": LIKE_A_BACK},
     ).fetchall()
 

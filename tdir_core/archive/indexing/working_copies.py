@@ -11,7 +11,7 @@ from pathlib import Path
 
 from PIL.Image import Image
 
-from tdir_core.archive.previews import WORKING_COPIES, place_of
+from tdir_core.archive.records.previews import WORKING_COPIES, place_of
 from tdir_core.files import written_whole
 from tdir_core.sources.pictures import UnreadablePicture, load_picture
 from tdir_core.vision.towers import Lazy

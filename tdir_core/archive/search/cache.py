@@ -7,20 +7,21 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tdir_core.archive.chances import DateChances
-from tdir_core.archive.dating import active_head
-from tdir_core.archive.store import Store
-from tdir_core.archive.tables import (
+from tdir_core.archive.estimates.chances import DateChances
+from tdir_core.archive.estimates.heads import active_head
+from tdir_core.archive.estimates.tables import (
     CompressedCurves,
     PhotographTable,
     Vectors,
     read_curves,
 )
-from tdir_core.archive.vector_index.files import Inspector, index_folder
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.vector_index.files import Inspector
 from tdir_core.archive.vector_index.segments import VectorIndex, entry_ids, listed_segments
 from tdir_core.archive.vector_index.stored_tables import Renewed, Table, renew
 from tdir_core.arrays import Floats
 from tdir_core.model.head import Head
+from tdir_core.progress import Progress
 
 IN_MEMORY = 100_000  # entries outside the index; more are read from the disk for every search
 
@@ -40,9 +41,7 @@ class SearchCache:
         self.store = store
         self.revision = store.revision()
         self.head = active_head(store)
-        self._inspector: Inspector = (
-            earlier._inspector if earlier else Inspector(index_folder(store))
-        )
+        self._inspector: Inspector = earlier._inspector if earlier else Inspector(store)
         self._damaged = len(self._inspector.damaged)
         self._parts: dict[str, Any] = {}
         self._latest: dict[str, Any] = earlier._latest if earlier else {}
@@ -55,14 +54,14 @@ class SearchCache:
         return self.revision == self.store.revision() and not found_damage
 
     @property
-    def facts(self) -> PhotographTable:
+    def table(self) -> PhotographTable:
         return self._table(PhotographTable)
 
     @property
     def curves(self) -> Floats:
         """[photographs, Y], from the pixels alone; flat for one that has no estimate yet."""
         return self._part(
-            "curves", lambda _: read_curves(self.store, self.facts.ids, self.head.calendar)
+            "curves", lambda _: read_curves(self.store, self.table.ids, self.head.calendar)
         )
 
     @property
@@ -91,7 +90,10 @@ class SearchCache:
     def open_index_meanwhile(self) -> None:
         """A first search can read the tables while FAISS is imported and reads its files."""
         if "index" not in self._latest and listed_segments(self.store):
-            threading.Thread(target=lambda: self.index).start()
+            self.store.jobs.start_if_idle("opening the index", self._open_index)
+
+    def _open_index(self, _: Progress) -> None:
+        self._part("index", self._renew_index)
 
     def unindexed(self) -> Iterator[Vectors]:
         """The same, however many they are."""
@@ -142,5 +144,5 @@ class SearchCache:
         return self.head, Vectors.read(self.store, self.head, ids)
 
     def _read_sample(self) -> Vectors:
-        ids = self.facts.ids
+        ids = self.table.ids
         return Vectors.of(self.store.entries(ids[:: len(ids) // _SAMPLE + 1]), self.head)

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING
 
 from PIL.Image import Image
 
-from tdir_core.archive import previews
+from tdir_core.archive.records import previews
 from tdir_core.archive.search.cache import SearchCache
 from tdir_core.archive.search.query import Example, Query
 from tdir_core.archive.search.ranking import rank
 from tdir_core.archive.search.resolving import ResolvedQuery
-from tdir_core.archive.store import Store
+from tdir_core.archive.store.database import Store
 from tdir_core.arrays import Mask
 from tdir_core.sources.pictures import UnreadablePicture, load_picture
 from tdir_core.vision.devices import usable_cores
@@ -32,17 +32,17 @@ _MOST_WORKERS = 4
 
 
 def confirm_place(
-    holdings: SearchCache, query: Query, intent: ResolvedQuery, allowed: Mask
+    cache: SearchCache, query: Query, resolved: ResolvedQuery, allowed: Mask
 ) -> ResolvedQuery:
-    """The intent, with the photographs that are confirmed. The period has no say in which."""
+    """The query, with the photographs that are confirmed. The period has no say in which."""
     from tdir_core.vision.local_features import Details, same_place
 
-    store, image = holdings.store, _picture(holdings.store, query.like[0])
+    store, image = cache.store, _picture(cache.store, query.like[0])
     if image is None:
         unseen = "; its picture is out of reach, so no match can be confirmed."
-        return replace(intent, reading=intent.reading.removesuffix(".") + unseen)
-    scene = replace(intent, period=None, unwanted=())
-    nominees = rank(holdings, query, scene, allowed, {}, NOMINEES).photograph_ids.tolist()
+        return replace(resolved, reading=resolved.reading.removesuffix(".") + unseen)
+    scene = replace(resolved, period=None, unwanted=())
+    nominees = rank(cache, query, scene, allowed, {}, NOMINEES).photograph_ids.tolist()
     files = {each: previews.thumbnail(store, each, fetch=False) for each in nominees}
     own = Details(image)
     verdicts = _verdicts(hashlib.sha256(own.grey.tobytes()).digest())
@@ -56,7 +56,7 @@ def confirm_place(
     with ThreadPoolExecutor(min(usable_cores(), _MOST_WORKERS)) as pool:
         list(pool.map(judge, {file for file in files.values() if file and file not in verdicts}))
     confirmed = {each: verdicts[file] for each, file in files.items() if file and verdicts[file]}
-    return replace(intent, confirmed=confirmed)
+    return replace(resolved, confirmed=confirmed)
 
 
 def _picture(store: Store, example: Example) -> Image | None:

@@ -11,8 +11,8 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 from PIL.Image import Image
 
-from tdir_core.archive.dating import CIRCA_YEARS
-from tdir_core.archive.photographs import Photograph
+from tdir_core.archive.estimates.bounds import CIRCA_YEARS
+from tdir_core.archive.records.photographs import Photograph
 from tdir_core.errors import TdirError
 from tdir_core.sources.dates import UnreadableDate, read_date
 from tdir_core.vision.detector import Box

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tdir_core.archive.estimates.tables import WHOLE, PhotographTable, Vectors, read_curves
 from tdir_core.archive.search.cache import SearchCache
 from tdir_core.archive.search.query import Query
 from tdir_core.archive.search.resolving import ResolvedQuery
@@ -20,7 +21,6 @@ from tdir_core.archive.search.scoring import (
     best_of_each,
     best_places,
 )
-from tdir_core.archive.tables import WHOLE, PhotographTable, Vectors, read_curves
 from tdir_core.archive.vector_index.segments import VectorIndex
 from tdir_core.arrays import Floats, Ints, Mask, unit
 from tdir_core.model.head import Head
@@ -41,111 +41,109 @@ _NEGLIGIBLE = -3.0  # nats
 
 
 def rank(
-    holdings: SearchCache,
+    cache: SearchCache,
     query: Query,
-    intent: ResolvedQuery,
+    resolved: ResolvedQuery,
     allowed: Mask,
     catalogue_hits: Mapping[int, float],
     count: int,
 ) -> Ranked:
-    """`allowed` has a place for each photograph of `holdings.facts`."""
-    head, facts = holdings.head, holdings.facts
-    by_entries = intent.subjects or intent.unwanted
-    vectors = holdings.vectors if holdings.is_small and by_entries else None
+    """`allowed` has a place for each photograph of `cache.table`."""
+    head, table = cache.head, cache.table
+    by_entries = resolved.subjects or resolved.unwanted
+    vectors = cache.vectors if cache.is_small and by_entries else None
     if query.additive:
         if vectors is None:
             # No index can follow the paper's sum, so it reorders the best by appearance.
-            by_looks = Scoring(head, replace(query, dates="looks"), intent, {}, None)
-            rows, _ = shortlist(holdings, by_looks, allowed, count)
-            vectors = Vectors.of(holdings.store.entries(facts.ids[rows]), head)
-        return _rank_by_sum(head, intent, facts, allowed, vectors, count)
-    usual = (vectors or holdings.sample) if intent.unwanted else None
-    scoring = Scoring(head, query, intent, catalogue_hits, usual)
-    if holdings.is_small and (vectors or not by_entries):
-        curves = holdings.curves if intent.period else None
-        return scoring.rank(facts, allowed, curves, vectors, count)
-    return _rank_shortlist(holdings, scoring, allowed, count)
+            by_looks = Scoring(head, replace(query, dates="looks"), resolved, {}, None)
+            rows, _ = shortlist(cache, by_looks, allowed, count)
+            vectors = Vectors.of(cache.store.entries(table.ids[rows]), head)
+        return _rank_by_sum(head, resolved, table, allowed, vectors, count)
+    usual = (vectors or cache.sample) if resolved.unwanted else None
+    scoring = Scoring(head, query, resolved, catalogue_hits, usual)
+    if cache.is_small and (vectors or not by_entries):
+        curves = cache.curves if resolved.period else None
+        return scoring.rank(table, allowed, curves, vectors, count)
+    return _rank_shortlist(cache, scoring, allowed, count)
 
 
-def _rank_rows(holdings: SearchCache, scoring: Scoring, rows: Ints, count: int) -> Ranked:
-    """Rank these rows of `holdings.facts` by what the database says of them now."""
-    store, facts = holdings.store, holdings.facts.take(np.sort(rows))
-    curves = (
-        read_curves(store, facts.ids, holdings.head.calendar) if scoring.intent.period else None
-    )
-    vectors = Vectors.of(store.entries(facts.ids), holdings.head) if scoring.needs_entries else None
-    return scoring.rank(facts, np.ones(len(rows), bool), curves, vectors, count)
+def _rank_rows(cache: SearchCache, scoring: Scoring, rows: Ints, count: int) -> Ranked:
+    """Rank these rows of `cache.table` by what the database says of them now."""
+    store, table = cache.store, cache.table.take(np.sort(rows))
+    curves = read_curves(store, table.ids, cache.head.calendar) if scoring.resolved.period else None
+    vectors = Vectors.of(store.entries(table.ids), cache.head) if scoring.needs_entries else None
+    return scoring.rank(table, np.ones(len(rows), bool), curves, vectors, count)
 
 
-def _rank_shortlist(holdings: SearchCache, scoring: Scoring, allowed: Mask, count: int) -> Ranked:
+def _rank_shortlist(cache: SearchCache, scoring: Scoring, allowed: Mask, count: int) -> Ranked:
     """Go down the list in growing rounds, until no estimated score beats what was found.
 
     An estimate may be too high: the entry is gone, the head is new, or an unwanted thing shows.
     """
-    rows, estimated_score = shortlist(holdings, scoring, allowed, count)
+    rows, estimated_score = shortlist(cache, scoring, allowed, count)
     done = min(count + _SPARE, _LARGEST_ROUND)
-    ranked = _rank_rows(holdings, scoring, rows[:done], count)
+    ranked = _rank_rows(cache, scoring, rows[:done], count)
     while done < len(rows) and (
         len(ranked.scores) < count or estimated_score[done] > ranked.scores[-1]
     ):
         more = rows[done : done + min(done, _LARGEST_ROUND)]
-        ranked = ranked.merged(_rank_rows(holdings, scoring, more, count), count)
+        ranked = ranked.merged(_rank_rows(cache, scoring, more, count), count)
         done += len(more)
     return ranked
 
 
 def _rank_by_sum(
     head: Head,
-    intent: ResolvedQuery,
-    facts: PhotographTable,
+    resolved: ResolvedQuery,
+    table: PhotographTable,
     allowed: Mask,
     vectors: Vectors,
     count: int,
 ) -> Ranked:
-    present, rows = facts.find(vectors.photograph_ids)
-    scores = np.where(allowed[rows], additive_scores(head, intent, vectors)[present], -np.inf)
+    present, rows = table.find(vectors.photograph_ids)
+    scores = np.where(allowed[rows], additive_scores(head, resolved, vectors)[present], -np.inf)
     best = best_of_each(scores, rows, len(allowed), count)
     entry_ids = vectors.ids[present][best]
-    return Ranked(facts.ids[rows[best]], entry_ids, scores[best], np.zeros(len(best), bool))
+    return Ranked(table.ids[rows[best]], entry_ids, scores[best], np.zeros(len(best), bool))
 
 
 def shortlist(
-    holdings: SearchCache, scoring: Scoring, allowed: Mask, count: int
+    cache: SearchCache, scoring: Scoring, allowed: Mask, count: int
 ) -> tuple[Ints, Floats]:
-    """Rows of `holdings.facts` to find the `count` best in, and their falling estimated scores."""
+    """Rows of `cache.table` to find the `count` best in, and their falling estimated scores."""
     length = count + CANDIDATES
-    facts, period = holdings.facts, scoring.intent.period
+    table, period = cache.table, scoring.resolved.period
     looks = None
     if period:
-        calendar = holdings.head.calendar
-        looks = holdings.compressed_curves.when_scores(period.curve, calendar, facts.ids)
-    prior = scoring.prior(allowed, scoring.when(facts, looks), scoring.bonus(facts))
-    if not (scoring.intent.subjects and len(prior)):
+        calendar = cache.head.calendar
+        looks = cache.compressed_curves.when_scores(period.curve, calendar, table.ids)
+    prior = scoring.prior(allowed, scoring.when(table, looks), scoring.bonus(table))
+    if not (scoring.resolved.subjects and len(prior)):
         rows = best_places(prior, length)
         return rows, prior[rows]
 
-    # By id, with room for one more: photographs that are gone, or too new for `facts`.
-    priors = np.full(facts.ids[-1] + 2, -np.inf, np.float32)
-    priors[facts.ids] = prior
-    found = [_from_index(holdings.index, scoring, priors, CANDIDATES + 4 * count)]
-    for vectors in holdings.unindexed():
+    # By id, with room for one more: photographs that are gone, or too new for `table`.
+    priors = np.full(table.ids[-1] + 2, -np.inf, np.float32)
+    priors[table.ids] = prior
+    found = [_from_index(cache.index, scoring, priors, CANDIDATES + 4 * count)]
+    for vectors in cache.unindexed():
         what = scoring.what(vectors.features, vectors.category_scores, vectors.labels)
         found.append((vectors.photograph_ids, what))
     owners, what = (np.concatenate(column) for column in zip(*found, strict=True))
     owners = np.minimum(owners, len(priors) - 1)
     scores = scoring.what_weight * what + priors[owners]
     best = best_of_each(scores, owners, len(priors), length)
-    return facts.rows_of(owners[best]), scores[best]
+    return table.rows_of(owners[best]), scores[best]
 
 
-def nearest_wholes(holdings: SearchCache, features: Floats, among: Ints, count: int) -> Ints:
+def nearest_wholes(cache: SearchCache, features: Floats, among: Ints, count: int) -> Ints:
     """Of the photographs `among`, those whose whole pictures are all but surely most like this."""
-    index, owners, cosines = holdings.index, [among[:0]], [features[:0]]
+    index, owners, cosines = cache.index, [among[:0]], [features[:0]]
     rows = np.flatnonzero((index.labels == WHOLE) & np.isin(index.photograph_ids, among))
     if len(rows):
         owners.append(index.photograph_ids[rows])
         cosines.append(index.codes.inner_products(rows, features[:, None])[:, 0])
-    for vectors in holdings.unindexed():
+    for vectors in cache.unindexed():
         wanted = (vectors.labels == WHOLE) & np.isin(vectors.photograph_ids, among)
         owners.append(vectors.photograph_ids[wanted])
         cosines.append((vectors.features @ features)[wanted])
@@ -158,7 +156,7 @@ def _from_index(
     """The most promising entries: their photographs, and their all but exact `what`."""
     if not len(index.labels):
         return index.photograph_ids, priors[:0]
-    subjects = scoring.intent.subjects
+    subjects = scoring.resolved.subjects
     rows = _candidates(index, scoring, _prior_score(index, scoring, priors), count)
     # With its inner products for features, each subject's direction becomes one of the axes.
     directions = np.stack([each.direction for each in subjects], axis=1).astype(np.float32)
@@ -176,7 +174,7 @@ def _from_index(
 def _prior_score(index: VectorIndex, scoring: Scoring, priors: Floats) -> Floats:
     prior_score = priors.take(index.photograph_ids, mode="clip")
     prior_score -= scoring.what_weight * scoring.label_costs(index.labels)
-    subjects = scoring.intent.subjects
+    subjects = scoring.resolved.subjects
     for subject in subjects:
         if index.category_scores and subject.categories is not None:
             fit = _rough_category_fit(index.category_scores.of_category, subject.categories)
@@ -213,7 +211,7 @@ def _candidates(index: VectorIndex, scoring: Scoring, prior_score: Floats, count
     front = np.flatnonzero(prior_score > cut - _FRONT)
     sample = np.unique(random.choice(front, _SAMPLE))
 
-    subject = _merged(scoring.intent.subjects)
+    subject = _merged(scoring.resolved.subjects)
     wanted = count / len(front)
     returned = np.clip(
         2 * wanted, _LEAST_RETURNED, max(_MOST_RETURNED, 2 * count / len(prior_score))

@@ -10,10 +10,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from PIL.Image import Image
 
-from tdir_core.archive.photographs import Photograph, read_objects
-from tdir_core.archive.previews import preview
+from tdir_core.archive.records.photographs import Photograph, read_objects
+from tdir_core.archive.records.previews import preview
 from tdir_core.archive.search.query import Example, Query, QueryError, read_years
-from tdir_core.archive.store import Store
+from tdir_core.archive.store.database import Store
 from tdir_core.arrays import Floats
 from tdir_core.model import scoring
 from tdir_core.model.head import Head
@@ -46,7 +46,7 @@ class Examples:
         self._encoder = encoder
         self._seen: WeakKeyDictionary[Example, ExampleFeatures] = WeakKeyDictionary()
 
-    def see(self, example: Example) -> ExampleFeatures:
+    def features_of(self, example: Example) -> ExampleFeatures:
         picture = example.picture
         if not isinstance(picture, Image | int):  # a file may change between two searches
             return self._encode(example, load_picture(picture).image)

@@ -10,10 +10,10 @@ from typing import Self
 
 import numpy as np
 
-from tdir_core.archive.dating import CIRCA_YEARS
+from tdir_core.archive.estimates.bounds import CIRCA_YEARS
+from tdir_core.archive.estimates.tables import WHOLE, PhotographTable, Vectors
 from tdir_core.archive.search.query import Query, QueryError
 from tdir_core.archive.search.resolving import Period, ResolvedQuery
-from tdir_core.archive.tables import WHOLE, PhotographTable, Vectors
 from tdir_core.arrays import Floats, Ints, Mask
 from tdir_core.model import space
 from tdir_core.model.head import Head
@@ -60,45 +60,45 @@ class Scoring:
         self,
         head: Head,
         query: Query,
-        intent: ResolvedQuery,
+        resolved: ResolvedQuery,
         catalogue_hits: Mapping[int, float],
         usual: Vectors | None,
     ) -> None:
         """An unwanted thing is one that stands out from the `usual` entries."""
-        self.query, self.intent = query, intent
-        both = intent.subjects and intent.period
+        self.query, self.resolved = query, resolved
+        both = resolved.subjects and resolved.period
         self.what_weight = 2 - 2 * query.balance if both else 1
         self.when_weight = 2 * query.balance if both else 1
         self.category = (
-            head.categories.index(intent.label) if intent.label in head.categories else None
+            head.categories.index(resolved.label) if resolved.label in head.categories else None
         )
-        self._object_cost = np.mean([each.object_cost for each in intent.subjects] or [0])
-        self.needs_entries = bool(intent.subjects or intent.unwanted)
-        self._least_fit = np.mean([each.least_fit for each in intent.subjects] or [-np.inf])
+        self._object_cost = np.mean([each.object_cost for each in resolved.subjects] or [0])
+        self.needs_entries = bool(resolved.subjects or resolved.unwanted)
+        self._least_fit = np.mean([each.least_fit for each in resolved.subjects] or [-np.inf])
         self._bonuses = [
             (np.array(list(found), np.int64), nats * (1 + np.array(list(found.values())) / 2))
-            for found, nats in ((catalogue_hits, _CATALOGUE_HIT), (intent.confirmed, _CONFIRMED))
+            for found, nats in ((catalogue_hits, _CATALOGUE_HIT), (resolved.confirmed, _CONFIRMED))
         ]
-        self._unwanted = [(each, _spread(each, usual)) for each in intent.unwanted if usual]
+        self._unwanted = [(each, _spread(each, usual)) for each in resolved.unwanted if usual]
 
     def rank(
         self,
-        facts: PhotographTable,
+        table: PhotographTable,
         allowed: Mask,
         curves: Floats | None,
         vectors: Vectors | None,
         count: int,
     ) -> Ranked:
         """Exactly. A period needs the photographs' `curves`, and a subject all their entries."""
-        period = self.intent.period
+        period = self.resolved.period
         looks = when_scores(period.curve, curves) if period and curves is not None else None
-        when, bonus = self.when(facts, looks), self.bonus(facts)
+        when, bonus = self.when(table, looks), self.bonus(table)
         prior = self.prior(allowed, when, bonus)
         if vectors is None:
             rows = best_places(prior, count)
-            return Ranked(facts.ids[rows], None, prior[rows], when[rows] < _WEAK_WHEN)
+            return Ranked(table.ids[rows], None, prior[rows], when[rows] < _WEAK_WHEN)
 
-        present, rows = facts.find(vectors.photograph_ids)
+        present, rows = table.find(vectors.photograph_ids)
         entries = np.flatnonzero(present)
         what = self.what(vectors.features, vectors.category_scores, vectors.labels)[entries]
         for subject, (mean, deviation) in self._unwanted:
@@ -111,29 +111,31 @@ class Scoring:
         best = best_of_each(scores, rows, len(prior), count)
         rows = rows[best]
         weak = ((what[best] < self._least_fit) & (bonus[rows] == 0)) | (when[rows] < _WEAK_WHEN)
-        entry_ids = vectors.ids[entries[best]] if self.intent.subjects else None
-        return Ranked(facts.ids[rows], entry_ids, scores[best], weak)
+        entry_ids = vectors.ids[entries[best]] if self.resolved.subjects else None
+        return Ranked(table.ids[rows], entry_ids, scores[best], weak)
 
-    def when(self, facts: PhotographTable, looks: Floats | None) -> Floats:
+    def when(self, table: PhotographTable, looks: Floats | None) -> Floats:
         """[photographs], given how well their `looks` fit the period."""
-        if self.intent.period is None or looks is None:
-            alike = np.zeros(len(facts.ids), np.float32)
-            if year := self.intent.mentioned:
-                return np.fmax(period_scores(year, facts, alike, by_looks=False), _OTHER_YEAR)
+        if self.resolved.period is None or looks is None:
+            alike = np.zeros(len(table.ids), np.float32)
+            if year := self.resolved.mentioned:
+                return np.fmax(period_scores(year, table, alike, by_looks=False), _OTHER_YEAR)
             return alike
-        return period_scores(self.intent.period, facts, looks, by_looks=self.query.dates == "looks")
+        return period_scores(
+            self.resolved.period, table, looks, by_looks=self.query.dates == "looks"
+        )
 
-    def bonus(self, facts: PhotographTable) -> Floats:
+    def bonus(self, table: PhotographTable) -> Floats:
         """[photographs]: what each gains by the catalogue's words, or by being confirmed."""
-        bonus = np.zeros(len(facts.ids), np.float32)
+        bonus = np.zeros(len(table.ids), np.float32)
         for ids, scores in self._bonuses:
-            present, rows = facts.find(ids)
+            present, rows = table.find(ids)
             bonus[rows] += scores[present]
         return bonus
 
     def prior(self, allowed: Mask, when: Floats, bonus: Floats) -> Floats:
         """[photographs]: the part of the score that all of a photograph's entries share."""
-        if self.query.words and not self.intent.subjects:  # then the words are all of the "what"
+        if self.query.words and not self.resolved.subjects:  # then the words are all of the "what"
             allowed = allowed & (bonus > 0)
         return np.where(allowed, self.when_weight * when + bonus, -np.inf)
 
@@ -146,7 +148,7 @@ class Scoring:
     ) -> Floats:
         """[entries]. Other `subjects` may stand in for the query's, to suit other features."""
         what = np.zeros(len(labels), np.float32)
-        for subject in (subjects := subjects or self.intent.subjects):
+        for subject in (subjects := subjects or self.resolved.subjects):
             if category_scores is None:
                 what += what_scores(replace(subject, categories=None), features, features[:, :0])
             else:
@@ -193,19 +195,19 @@ def _spread(subject: Subject, usual: Vectors) -> tuple[float, float]:
 
 
 def period_scores(
-    period: Period, facts: PhotographTable, looks: Floats, *, by_looks: bool
+    period: Period, table: PhotographTable, looks: Floats, *, by_looks: bool
 ) -> Floats:
     """[photographs]: by the date where there is one, else by how well the `looks` fit."""
     if by_looks:
         return looks
-    dates, places = facts.distinct_dates
+    dates, places = table.distinct_dates
     slack = CIRCA_YEARS * dates.approximate
     dated = _mean_fit(period, dates.year_from - slack, dates.year_to + slack)
     # An estimate's range knows what its curve does not: "after 1945", or its folder's span.
     reach = np.fmax(0, np.fmax(dates.year_from - period.last, period.first - dates.year_to))
     by_date = np.where(dates.known | dates.accepted, dated, np.log(_fit(reach)))
     scores: Floats = by_date.astype(np.float32).take(places)
-    return np.where(facts.known | facts.accepted, scores, np.minimum(looks, scores))
+    return np.where(table.known | table.accepted, scores, np.minimum(looks, scores))
 
 
 def _fit(years_away: Floats) -> Floats:
@@ -224,9 +226,9 @@ def _mean_fit(period: Period, first: Floats, last: Floats) -> Floats:
     return np.log((running[end + 1] - running[start]) / (end + 1 - start))
 
 
-def additive_scores(head: Head, intent: ResolvedQuery, vectors: Vectors) -> Floats:
+def additive_scores(head: Head, resolved: ResolvedQuery, vectors: Vectors) -> Floats:
     """[entries]: the cosine of each to the query."""
-    query = _query_vector(head, intent)
+    query = _query_vector(head, resolved)
     scores = np.zeros(len(vectors.ids), np.float32)
     for start in range(0, len(scores), _BATCH):
         part = slice(start, start + _BATCH)
@@ -235,18 +237,18 @@ def additive_scores(head: Head, intent: ResolvedQuery, vectors: Vectors) -> Floa
     return scores
 
 
-def _query_vector(head: Head, intent: ResolvedQuery) -> Floats:
-    seen = [*intent.examples, *filter(None, [intent.reference])]
+def _query_vector(head: Head, resolved: ResolvedQuery) -> Floats:
+    seen = [*resolved.examples, *filter(None, [resolved.reference])]
     embedded = [head.embed(each.features[None], each.context[None])[0] for each in seen]
-    if intent.period and len(intent.subjects) == 1 and not intent.unwanted:
-        middle = (intent.period.first + intent.period.last) // 2
+    if resolved.period and len(resolved.subjects) == 1 and not resolved.unwanted:
+        middle = (resolved.period.first + resolved.period.last) // 2
         period = head.calendar.period_index(np.array([middle]))[0]
-        if intent.examples and intent.reference:
+        if resolved.examples and resolved.reference:
             return space.image_and_image(head.space, *embedded)
-        if intent.examples:
+        if resolved.examples:
             return space.image_and_label(head.space, embedded[0], period)
-        if intent.category and not intent.reference:
-            category = head.categories.index(intent.category)
+        if resolved.category and not resolved.reference:
+            category = head.categories.index(resolved.category)
             return space.label_and_label(head.space, category, period)
     raise QueryError(
         "The paper's queries are a category and a year, one example and a year, or two photographs."

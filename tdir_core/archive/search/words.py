@@ -9,19 +9,16 @@ import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from tdir_core.archive.records.reader import Reader
+from tdir_core.archive.records.visibility import PublicFields, audience_of, is_shown
 from tdir_core.archive.search.query import Match
-from tdir_core.archive.store import Store, id_list
-from tdir_core.archive.text.lines import read_lines
-from tdir_core.archive.visibility import PublicFields, audience_of, is_shown
-
-if TYPE_CHECKING:
-    from tdir_core.archive.archive import Archive
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.values import id_list
+from tdir_core.archive.writing.lines import Writing
 
 _WORD = re.compile(r"[^\W_]+")
 _MOST_HITS = 20_000
-_SAMPLED_RECORDS = 5_000
 
 _MOST_FORGIVEN = 8  # words of one search; each has hundreds of misspellings
 _IN_WRITING, _IN_NAME, _MISREAD = 1.0, 0.7, 0.4  # relevances
@@ -79,12 +76,12 @@ def find_words(store: Store, text: str, columns: PublicFields = None) -> dict[in
     )
 
 
-def with_lines(archive: Archive, matches: Sequence[Match], text: str) -> list[Match]:
+def with_lines(reader: Reader, matches: Sequence[Match], text: str) -> list[Match]:
     """Each match with the line of writing, or else the file's name, that has most of the words."""
     exact, loose = _words(text), _words(text, forgiven_from=4)
     if not exact:
         return list(matches)
-    lines = read_lines(archive, [match.photograph.id for match in matches])
+    lines = Writing(reader).lines([match.photograph.id for match in matches])
 
     def fit(match: Match) -> tuple[int, int]:
         nearly = sum(word.is_in(match.line) or word.is_inside(match.line) for word in loose)
@@ -111,17 +108,6 @@ def having_fields(store: Store, wanted: Mapping[str, str]) -> list[int]:
         [part for column, text in wanted.items() for part in (column, _plain(text))],
     )
     return [row[0] for row in rows]
-
-
-def columns_of(store: Store) -> list[str]:
-    """The catalogue's columns in their order, from an even sample where it is very long."""
-    last = store.db.execute("SELECT coalesce(max(photograph_id), 0) FROM records").fetchone()[0]
-    rows = store.db.execute(
-        "SELECT key FROM described_records, json_each(fields) "
-        "WHERE photograph_id IN (SELECT value FROM json_each(?))",
-        (id_list(range(1, last + 1, last // _SAMPLED_RECORDS + 1)),),
-    )
-    return list(dict.fromkeys(row[0] for row in rows))
 
 
 def _words(text: str, forgiven_from: int | None = None) -> list[_Word]:
@@ -187,9 +173,7 @@ def _by_front(store: Store, hits: Sequence[tuple[int, float]]) -> dict[int, floa
     """Each photograph's best relevance, with what was found on its back counted as its own."""
     best = dict(sorted(hits, key=lambda hit: hit[1]))
     pairs = store.db.execute(
-        "SELECT back.photograph_id, front.photograph_id FROM records back "
-        "JOIN records front ON front.item = back.item AND NOT front.is_back "
-        "WHERE back.is_back AND back.photograph_id IN (SELECT value FROM json_each(?))",
+        "SELECT back_id, front_id FROM backs WHERE back_id IN (SELECT value FROM json_each(?))",
         (id_list(best),),
     )
     for back, front in pairs:

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from tdir_core.archive.dating import active_head
-from tdir_core.archive.store import ArchiveError, Store
-from tdir_core.archive.tables import Vectors
+from tdir_core.archive.estimates.heads import active_head
+from tdir_core.archive.estimates.tables import Vectors
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.errors import ArchiveError
 from tdir_core.archive.vector_index.codes import write_codes
 from tdir_core.archive.vector_index.files import add_file, changing_files, index_folder, is_intact
 from tdir_core.archive.vector_index.segments import (

@@ -8,14 +8,15 @@ which Windows would refuse.
 import logging
 import os
 import secrets
-import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
 
-from tdir_core.archive.store import ArchiveError, Store
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.errors import ArchiveError
 from tdir_core.files import checksum_of
 
 # The date that a file is given once it has been checked. Writing to it gives it another.
@@ -76,20 +77,18 @@ class Inspector:
     itself, it is read through a little later, and `damaged` then tells.
     """
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, store: Store) -> None:
+        self.folder, self._jobs = index_folder(store), store.jobs
         self.damaged: set[str] = set()
         self._passed: set[str] = set()
-        self._reading = threading.Lock()
 
     def passes(self, name: str, *, trusting: bool = False) -> bool:
         if name in self._passed | self.damaged:
             return name not in self.damaged
         self._passed.add(name)
         if trusting and _is_unchanged(self.folder / name):
-            later = threading.Timer(_SECONDS_BEFORE_CHECKING, self._check_if_there, [name])
-            later.daemon = True
-            later.start()
+            due = time.monotonic() + _SECONDS_BEFORE_CHECKING
+            self._jobs.start("checking files", lambda _: self._check_later(name, due))
         else:
             self.check(name)
         return name not in self.damaged
@@ -102,10 +101,10 @@ class Inspector:
                 self.folder / name,
             )
 
-    def _check_if_there(self, name: str) -> None:
-        with self._reading:  # one at a time, as searches need the other cores
-            if (self.folder / name).exists():  # else it has a successor by now
-                self.check(name)
+    def _check_later(self, name: str, due: float) -> None:
+        self._jobs.sleep(due - time.monotonic())
+        if (self.folder / name).exists():  # else it has a successor by now
+            self.check(name)
 
 
 def _is_unchanged(path: Path) -> bool:

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 from zlib_ng import zlib_ng
 
-from tdir_core.archive.store import Store
-from tdir_core.archive.tables import WHOLE
+from tdir_core.archive.estimates.tables import WHOLE
+from tdir_core.archive.store.database import Store
 from tdir_core.archive.vector_index.codes import open_codes
 from tdir_core.archive.vector_index.files import Inspector
 from tdir_core.arrays import Floats, Ints

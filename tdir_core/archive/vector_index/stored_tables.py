@@ -5,17 +5,17 @@ only the photographs that have changed since.
 """
 
 import logging
-import threading
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from tdir_core.archive.chances import DateChances
-from tdir_core.archive.store import ArchiveError, Store
-from tdir_core.archive.tables import CompressedCurves, PhotographTable, changes_since
-from tdir_core.archive.vector_index.files import Inspector, add_file, changing_files, index_folder
+from tdir_core.archive.estimates.chances import DateChances
+from tdir_core.archive.estimates.tables import CompressedCurves, PhotographTable, changes_since
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.errors import ArchiveError
+from tdir_core.archive.vector_index.files import Inspector, add_file, changing_files
 
 STORE_FROM = 5000  # changed photographs; fewer are read in a moment
 _SHARE_CHANGED = 0.01  # of a very large archive, whose tables take long to write
@@ -28,7 +28,6 @@ _KEYS = {
 }
 
 _log = logging.getLogger(__name__)
-_storing = threading.Lock()
 
 Table = TypeVar("Table", PhotographTable, CompressedCurves, DateChances)
 
@@ -49,7 +48,7 @@ def renew(
     # A transaction's own changes may yet be rolled back.
     if not _is_due(store, renewed) or store.db.in_transaction:
         return renewed
-    threading.Thread(target=_store_quietly, args=(store, renewed)).start()
+    store.jobs.start("storing tables", lambda _: _store_quietly(store, renewed))
     return replace(renewed, unstored=0)
 
 
@@ -57,7 +56,7 @@ def store_tables(store: Store) -> None:
     """After a job: store each table that is missing, damaged, or well behind the database."""
     if store.count() < STORE_FROM:
         return
-    inspector = Inspector(index_folder(store))
+    inspector = Inspector(store)
     kind: Any
     for kind in _KEYS:
         renewed = _renew(store, kind, _load(store, kind, inspector, trusting=False), inspector)
@@ -121,7 +120,6 @@ def _store(store: Store, renewed: Renewed[Table], *, wait: bool) -> None:
 def _store_quietly(store: Store, renewed: Renewed[Table]) -> None:
     """If a job is writing the index, it stores the tables at its end."""
     try:
-        with _storing:
-            _store(store, renewed, wait=False)
+        _store(store, renewed, wait=False)
     except ArchiveError as error:
         _log.debug("%s", error)

@@ -124,7 +124,7 @@ def test_the_same_photograph_gets_the_work_in_a_run_that_can_be_undone(site):
     assert site.visitor.get(f"api/photographs/{RETOUCHED}").json()["title"] == "The old quay"
     assert site.editor.put("comparisons", json=REPLACES | {"same": True}).status_code == 404
     with Archive.open(site.folder) as archive:
-        archive.sources.undo(run)
+        archive.removal.undo_run(run)
     assert site.visitor.get(f"api/photographs/{GONE}").json()["title"] == "The old quay"
 
 

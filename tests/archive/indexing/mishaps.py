@@ -7,7 +7,7 @@ import sys
 import threading
 
 from tdir_core.archive.indexing import index
-from tdir_core.archive.store import ArchiveError
+from tdir_core.archive.store.errors import ArchiveError
 from tdir_core.vision import text
 
 REFUSED = 3

@@ -44,17 +44,17 @@ def public(archive):
 
 def test_an_answer_is_remembered_and_can_be_taken_back(opened, add, photos):
     assert public(opened) == ["1.jpg"]
-    assert opened.restrictions.answer_wording(GLOVES, True, by="Ada") == 2
-    opened.restrictions.answer_wording(PERMISSION, False, by="Ada")
+    assert opened.held_back.answer_wording(GLOVES, True, by="Ada") == 2
+    opened.held_back.answer_wording(PERMISSION, False, by="Ada")
     assert public(opened) == ["1.jpg", "3.jpg", "4.jpg"]
     put(photos, {"6.jpg": jpeg(scene(6)), "list.csv": f"{ROWS}6.jpg,Barn,{GLOVES}\n"})
     report = add()
     assert (report.wordings, report.questions) == ([], 0)
     assert public(opened) == ["1.jpg", "3.jpg", "4.jpg", "6.jpg"]
-    opened.restrictions.answer_wording(GLOVES.upper(), None, by="Ada")
-    assert (public(opened), opened.restrictions.count_questions()) == (["1.jpg"], 1)
+    opened.held_back.answer_wording(GLOVES.upper(), None, by="Ada")
+    assert (public(opened), opened.held_back.count_questions()) == (["1.jpg"], 1)
     with pytest.raises(NotFound):
-        opened.restrictions.answer_wording("Closed", True, by="Ada")
+        opened.held_back.answer_wording("Closed", True, by="Ada")
 
 
 def test_copies_follow_the_answer(opened, add, photos):
@@ -63,21 +63,21 @@ def test_copies_follow_the_answer(opened, add, photos):
     add()
     for _ in range(2):
         assert public(opened) == ["1.jpg"]
-        opened.restrictions.answer_wording(GLOVES, True, by="Ada")
+        opened.held_back.answer_wording(GLOVES, True, by="Ada")
         assert public(opened) == ["1.jpg", "3.jpg", "4.jpg", "z3.jpg"]
-        opened.restrictions.answer_wording(GLOVES, False, by="Ada")
+        opened.held_back.answer_wording(GLOVES, False, by="Ada")
 
 
 def test_opening_a_wording_shows_no_copy_of_what_is_closed(opened, add, photos):
     put(photos, {"6.jpg": jpeg(scene(5).convert("L")), "list.csv": f"{ROWS}6.jpg,Gaol,{GLOVES}\n"})
     add()
-    opened.restrictions.answer_wording(GLOVES, True, by="Ada")
+    opened.held_back.answer_wording(GLOVES, True, by="Ada")
     assert public(opened) == ["1.jpg", "3.jpg", "4.jpg"]
 
 
 def test_only_what_is_not_open_outlives_its_catalogue(opened):
-    opened.restrictions.answer_wording(GLOVES, True, by="Ada")
-    opened.sources.remove_catalogue(1)
+    opened.held_back.answer_wording(GLOVES, True, by="Ada")
+    opened.removal.remove_catalogue(1)
     assert public(opened) == ["1.jpg", "3.jpg", "4.jpg"]
 
 

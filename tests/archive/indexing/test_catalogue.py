@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from tdir_core.archive.indexing import catalogue
-from tdir_core.archive.indexing.records import Listing, make_record
+from tdir_core.archive.indexing.listings import Listing
+from tdir_core.archive.indexing.record_rules import make_record
 from tdir_core.errors import TdirError
 from tdir_core.sources.catalogues import Row
 from tdir_core.sources.dates import YearRange

@@ -5,9 +5,10 @@ from dataclasses import replace
 import pytest
 
 from tdir_core import Archive
-from tdir_core.archive.dating import active_head, adopt_head, refresh_estimates
+from tdir_core.archive.estimates.dating import refresh_estimates
+from tdir_core.archive.estimates.heads import active_head, adopt_head
 from tdir_core.archive.indexing import closer_pass
-from tdir_core.archive.store import Store
+from tdir_core.archive.store.database import Store
 from tdir_core.model.head import CloserLook
 from tdir_core.progress import Stopped
 from tdir_core.vision.encoder import EncoderId
@@ -62,7 +63,7 @@ def test_the_undated_come_first_and_a_stopped_pass_carries_on(run, archive, quic
     assert totals == [22, 22, 6, 6]
     with Archive.open(archive) as opened:
         assert opened.head.corrections.close.dates > 0
-        assert opened.learning.closer_offer() is None
+        assert opened.closer_look.offer() is None
 
 
 def test_a_picture_from_outside_is_dated_as_its_twin_inside(run, archive, photos, quick):
@@ -70,9 +71,9 @@ def test_a_picture_from_outside_is_dated_as_its_twin_inside(run, archive, photos
         (twin,) = (each.id for each in opened.photographs() if each.file == "9.jpg")
         before = opened.date(twin)
         assert opened.date(photos / "9.jpg") == before
-        assert opened.learning.closer_offer().photographs == 22
+        assert opened.closer_look.offer().photographs == 22
         opened.learning.set_automatic(False)
-        assert "22 more" in opened.learning.look_closer()
+        assert "22 more" in opened.closer_look.look()
         assert opened.date(photos / "9.jpg") == opened.date(twin) != before
         assert opened.date(twin).year == opened.photograph(twin).year
 

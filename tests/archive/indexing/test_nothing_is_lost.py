@@ -13,9 +13,9 @@ import pytest
 from PIL import Image
 
 from tdir_core import Archive, NotFound
-from tdir_core.archive import store
 from tdir_core.archive.indexing import journal
 from tdir_core.archive.indexing.journal import RUNS_KEPT
+from tdir_core.archive.store import database
 from tdir_core.files import digest_of
 from tests.scans import put, scan
 
@@ -150,7 +150,7 @@ class Day:
         """Now and then: `act`, by a process that dies before one of its first commits."""
         if self.chance.random() < 0.6:
             return None
-        commits, begin = iter(range(self.chance.randrange(8))), store.Store._begin_writing
+        commits, begin = iter(range(self.chance.randrange(8))), database.Store._begin_writing
 
         def begin_or_die(opened):
             if next(commits, None) is None:
@@ -158,7 +158,7 @@ class Day:
             begin(opened)
 
         with pytest.MonkeyPatch.context() as patch, suppress(Killed):
-            patch.setattr(store.Store, "_begin_writing", begin_or_die)
+            patch.setattr(database.Store, "_begin_writing", begin_or_die)
             act()
             return False
         if Archive.exists(self.archive):
@@ -184,11 +184,11 @@ class Day:
             picture = self.chance.choice([*self.stored])
             with Archive.open(self.archive) as archive:
                 ids = [self.photographs(archive)[picture].id]
-                announced = archive.sources.remove_photographs(ids, dry_run=True)
-                killed = self.is_killed_in(lambda: archive.sources.remove_photographs(ids))
+                announced = archive.removal.remove_photographs(ids, dry_run=True)
+                killed = self.is_killed_in(lambda: archive.removal.remove_photographs(ids))
             with Archive.open(self.archive) as archive:
                 if killed is None or archive.photographs(ids):
-                    assert archive.sources.remove_photographs(ids) == announced
+                    assert archive.removal.remove_photographs(ids) == announced
             expected = ["photographs_go"] + ["decisions_go"] * (picture in self.decided)
             assert [change.kind for change in announced] == expected
             del self.stored[picture]
@@ -197,17 +197,17 @@ class Day:
         if len(self.past) < 2:
             return
         with Archive.open(self.archive) as archive:
-            announced = archive.sources.undo(dry_run=True)
+            announced = archive.removal.undo_run(dry_run=True)
         self.boxes, earlier, folders = self.past.pop()
         worked_on = {*self.decided, *self.marked}
         self.stored = {p: row for p, row in self.stored.items() if p in worked_on} | earlier
         with Archive.open(self.archive) as archive:
-            killed = self.is_killed_in(archive.sources.undo)
+            killed = self.is_killed_in(archive.removal.undo_run)
         with Archive.open(self.archive) as archive:
             if killed is None:
-                assert archive.sources.undo() == announced
+                assert archive.removal.undo_run() == announced
             elif killed:
-                assert archive.sources.undo().what == announced.what
+                assert archive.removal.undo_run().what == announced.what
         shutil.rmtree(self.disk)
         folders.rename(self.disk)
 
@@ -299,7 +299,7 @@ class Day:
 @pytest.mark.parametrize("seed", range(6))
 def test_nothing_is_lost_that_was_not_announced(seed, run, archive, tmp_path, monkeypatch):
     if seed % 2:  # a commit after each photograph, as a large change has after hundreds
-        monkeypatch.setattr(store, "TURN", 1)
+        monkeypatch.setattr(database, "TURN", 1)
         monkeypatch.setattr(journal, "_STEPS_A_TURN", 1)
     day = Day(seed, run, archive, tmp_path)
     day.do(day.add_a_box)

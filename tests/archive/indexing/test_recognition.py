@@ -12,7 +12,7 @@ from tdir_app.cli import main
 from tdir_app.exports import export
 from tdir_core import Archive, NotFound
 from tdir_core.archive.indexing import journal
-from tdir_core.archive.migration import copy_database
+from tdir_core.archive.store.migration import copy_database
 from tests.scans import put, xmp
 from tests.scenes import scene, shows
 from tests.written import jpeg, paper
@@ -80,7 +80,7 @@ def test_files_that_are_saved_one_number_lower_keep_their_work(opened, add, phot
     assert add() == {"pictures_change": 5, "missing": 1}
     assert work(opened) == {f"00{n - 1}.tif": own(n) for n in range(2, 7)}
     assert public(opened) == [1, 2, 3, 5, 6]
-    opened.sources.undo()
+    opened.removal.undo_run()
     assert [work(opened)[f"00{n}.tif"] for n in range(1, 7)] == [own(n) for n in range(1, 7)]
     assert public(opened) == [1, 2, 3, 5, 6]
     add()
@@ -113,7 +113,7 @@ def test_a_file_that_is_saved_anew_is_still_its_photograph(opened, add, photos, 
     name, content = CHANGES[change]
     put(photos, {"verso.jpg": jpeg(paper("Aunt Mina"))})
     add()
-    opened.writing.pair({7: 4}, by="Ada")
+    opened.backs.pair({7: 4}, by="Ada")
     (photos / "004.tif").unlink()
     put(photos, {name: content})
     assert add() == {"pictures_change": 1}
@@ -128,18 +128,18 @@ def test_another_picture_under_a_known_name_inherits_nothing_and_is_asked_about(
     put(photos, {"002.tif": jpeg(scene(9))})
     assert add() == {"pictures_unclear": 1, "missing": 1}
     assert (work(opened)["002.tif"], public(opened)) == ((9, "", ""), [1, 2, 3, 5, 6])
-    [asked] = opened.restrictions.comparisons()
+    [asked] = opened.held_back.comparisons()
     assert (asked.photograph_id, asked.other_id, asked.kind) == (7, 2, "replaces")
-    opened.restrictions.answer_comparison(7, 2, "replaces", False, by="Ada")
+    opened.held_back.answer_comparison(7, 2, "replaces", False, by="Ada")
     add()
-    assert (opened.restrictions.comparisons(), public(opened)) == ([], [1, 2, 3, 5, 6, 9])
+    assert (opened.held_back.comparisons(), public(opened)) == ([], [1, 2, 3, 5, 6, 9])
 
 
 def test_another_back_of_the_same_make_does_not_take_over_a_pair(opened, add, photos):
     printed = "POST CARD. This side for the address", "Printed in Saxony by A. Lens"
     put(photos, {"x.jpg": jpeg(paper(*printed))})
     add()
-    opened.writing.pair({7: 2}, by="Ada")
+    opened.backs.pair({7: 2}, by="Ada")
     put(photos, {"x.jpg": jpeg(paper(*printed).rotate(0.5, fillcolor=(236, 228, 205)))})
     assert add() == {"pictures_unclear": 1, "missing": 1}
 
@@ -148,7 +148,7 @@ def test_nor_does_one_that_differs_only_by_a_pencilled_word(opened, add, photos)
     printed = paper("POST CARD. This side for the address", "Printed in Saxony by A. Lens")
     put(photos, {"x.jpg": jpeg(printed)})
     add()
-    opened.writing.pair({7: 2}, by="Ada")
+    opened.backs.pair({7: 2}, by="Ada")
     put(photos, {"x.jpg": saved(printed, quality=60)})
     assert add() == {"pictures_change": 1}
     ImageDraw.Draw(printed).text((40, printed.height - 40), "Ada", (110, 110, 110), font_size=20)
@@ -162,7 +162,7 @@ def test_the_question_ends_when_the_old_file_turns_up(opened, add, photos):
     add()
     put(photos, {"found.tif": old})
     add()
-    assert (opened.restrictions.comparisons(), public(opened)) == ([], [1, 2, 3, 5, 6, 9])
+    assert (opened.held_back.comparisons(), public(opened)) == ([], [1, 2, 3, 5, 6, 9])
 
 
 def test_a_retouched_and_renamed_file_is_hidden_until_it_is_given_the_work(opened, add, photos):
@@ -171,14 +171,14 @@ def test_a_retouched_and_renamed_file_is_hidden_until_it_is_given_the_work(opene
     assert add() == {"pictures_unclear": 1, "missing": 1}
     assert 7 not in [each.id for each in opened.for_visitors().photographs()]
     for _ in range(2):
-        opened.sources.hand_over(4, 7)
+        opened.removal.hand_over(4, 7)
         assert (work(opened)["x.jpg"], public(opened)) == (own(4), [1, 2, 3, 5, 6])
         assert opened.lists.members("Fair") == [1, 2, 3, 7, 5, 6]
-        assert not opened.restrictions.comparisons()
-        opened.sources.undo()
+        assert not opened.held_back.comparisons()
+        opened.removal.undo_run()
         assert (work(opened)["x.jpg"], opened.photograph(4).title) == ((4, "", ""), "Scene 4")
         assert opened.search(words="Scene 4").matches[0].photograph.id == 4
-        assert (len(opened.restrictions.comparisons()), public(opened)) == (1, [1, 2, 3, 5, 6])
+        assert (len(opened.held_back.comparisons()), public(opened)) == (1, [1, 2, 3, 5, 6])
 
 
 def test_a_missing_master_is_offered_to_the_copy_that_was_there_before(opened, add, photos):
@@ -186,12 +186,12 @@ def test_a_missing_master_is_offered_to_the_copy_that_was_there_before(opened, a
     add()
     (photos / "002.tif").unlink()
     add()
-    [offer] = opened.restrictions.comparisons()
+    [offer] = opened.held_back.comparisons()
     assert (offer.photograph_id, offer.other_id, offer.hidden) == (7, 2, False)
-    opened.sources.hand_over(2, 7)
+    opened.removal.hand_over(2, 7)
     assert work(opened)["small.jpg"] == own(2)
     with pytest.raises(NotFound):
-        opened.sources.hand_over(2, 7)
+        opened.removal.hand_over(2, 7)
 
 
 def test_without_thumbnails_nothing_is_taken_on_trust(opened, add, photos, archive):
@@ -208,7 +208,7 @@ def test_without_thumbnails_the_vector_finds_a_restricted_picture(opened, add, p
     (photos / "004.tif").unlink()
     put(photos, {"x.png": saved(scene(4), "PNG")})
     add()
-    [asked] = opened.restrictions.comparisons()
+    [asked] = opened.held_back.comparisons()
     assert (asked.photograph_id, asked.other_id, public(opened)) == (7, 4, [1, 2, 3, 5, 6])
 
 
@@ -243,7 +243,7 @@ def test_no_preview_or_export_is_made_from_a_file_that_took_the_name(opened, add
 
 
 def test_a_removed_photograph_that_is_tagged_stays_out(opened, add, photos):
-    opened.sources.remove_photographs([4])
+    opened.removal.remove_photographs([4])
     put(photos, {"004.tif": saved(scene(4), "TIFF", dpi=(300, 300))})
     add()
     assert "004.tif" not in work(opened)
@@ -251,18 +251,18 @@ def test_a_removed_photograph_that_is_tagged_stays_out(opened, add, photos):
 
 @pytest.mark.parametrize("name", ["002.jpg", "000.tif", "001.tif"])
 def test_so_does_one_that_is_converted_or_renumbered_until_it_is_let_in(opened, add, photos, name):
-    opened.sources.remove_photographs([2])
+    opened.removal.remove_photographs([2])
     (photos / "002.tif").unlink()
     put(photos, {name: jpeg(scene(2))})
     add()
     assert 2 not in public(opened)
-    opened.sources.readmit()
+    opened.removal.readmit()
     add()
     assert work(opened)[name] == own(2)
 
 
 def test_a_better_scan_of_a_removed_one_comes_in(opened, add, photos):
-    opened.sources.remove_photographs([2])
+    opened.removal.remove_photographs([2])
     (photos / "002.tif").unlink()
     put(photos, {"rescan.jpg": jpeg(scene(2).crop((4, 3, 480, 360)))})
     add()
@@ -270,7 +270,7 @@ def test_a_better_scan_of_a_removed_one_comes_in(opened, add, photos):
 
 
 def test_a_removed_restricted_photograph_is_hidden_under_any_name(opened, add, photos):
-    opened.sources.remove_photographs([4])
+    opened.removal.remove_photographs([4])
     put(photos, {"x.jpg": jpeg(scene(4))})
     add()
     assert ("x.jpg" in work(opened), public(opened)) == (True, [1, 2, 3, 5, 6])
@@ -283,9 +283,9 @@ def test_work_on_a_removed_photograph_outlasts_every_run(opened, add, photos, mo
     opened.writing.add(7, "May 1904", by="Ada")
     opened.lists.pair("Fair", 4, 5)
     for each in (4, 1, 2):
-        opened.sources.remove_photographs([each])
+        opened.removal.remove_photographs([each])
     assert len(opened.sources.runs()) == 1
-    opened.sources.readmit()
+    opened.removal.readmit()
     add()
     assert work(opened).items() >= {f"00{n}.tif": own(n) for n in range(1, 7)}.items()
     [found] = [each for each in opened.photographs() if each.file == "004.tif"]

@@ -9,9 +9,11 @@ from click.testing import CliRunner
 from PIL import Image
 
 from tdir_app.cli.index import command
-from tdir_core.archive.indexing import ArchiveBusy, index
-from tdir_core.archive.previews import preview, thumbnail
-from tdir_core.archive.store import ArchiveError, Store
+from tdir_core.archive.indexing import index
+from tdir_core.archive.indexing.settling import ArchiveBusy
+from tdir_core.archive.records.previews import preview, thumbnail
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.errors import ArchiveError
 from tdir_core.errors import TdirError
 from tdir_core.progress import Stopped
 from tdir_core.vision.encoder import EncoderId, load_encoder

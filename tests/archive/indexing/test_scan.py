@@ -7,9 +7,10 @@ from click.testing import CliRunner
 from PIL import Image
 
 from tdir_app.cli.forget import command as forget
-from tdir_core.archive.indexing import remove_missing
-from tdir_core.archive.previews import original, preview, thumbnail
-from tdir_core.archive.store import ArchiveError, Store
+from tdir_core.archive.indexing.removal import Removal
+from tdir_core.archive.records.previews import original, preview, thumbnail
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.errors import ArchiveError
 from tdir_core.errors import TdirError
 from tdir_core.files import digest_of
 from tests.scans import photographs, put, query
@@ -112,7 +113,10 @@ def test_an_edited_file_is_encoded_again_and_keeps_its_decision(run, photos, arc
     assert len(after) == len(before)
     assert not set(after) & set(before)
     assert photographs(archive)["a.jpg"].year == 1931
-    assert len(list(archive.glob("thumbnails/*/*"))) == 3
+    # A backup knows the work by the old thumbnail, so only one that holds none loses its own.
+    Image.open(photos / "b.jpg").convert("L").save(photos / "b.jpg")
+    assert run().indexed == 1
+    assert len(list(archive.glob("thumbnails/*/*"))) == 4
 
 
 def test_an_unmounted_drive_deletes_nothing(run, photos, archive, tmp_path):
@@ -126,11 +130,11 @@ def test_an_unmounted_drive_deletes_nothing(run, photos, archive, tmp_path):
     with Store(archive) as store:
         assert preview(store, 1) == thumbnail(store, 1) is not None
         with pytest.raises(ArchiveError, match="Nothing was removed"):
-            remove_missing(store)
+            Removal(store).remove_missing()
     photos.rmdir()
     (tmp_path / "away").rename(photos)
     with Store(archive) as store:
-        assert remove_missing(store, whole_folders=True) == []
+        assert Removal(store).remove_missing(whole_folders=True) == []
     report = run()
     assert (report.unchanged, report.missing) == (3, 0)
 

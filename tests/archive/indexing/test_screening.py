@@ -5,8 +5,8 @@ import pytest
 from PIL import Image, ImageOps
 
 from tdir_core import Archive
-from tdir_core.archive import screening
-from tdir_core.archive.restriction import mark_restricted
+from tdir_core.archive.restrictions import screening
+from tdir_core.archive.restrictions.marks import mark_restricted
 from tdir_core.vision import derivatives
 from tests.scans import put
 from tests.scenes import scene
@@ -94,9 +94,9 @@ def test_nor_are_those_that_come_with_the_catalogue_that_restricts(add, photos, 
 def test_nor_those_that_an_undo_brings_back(opened, add, photos):
     put(photos, {"small.jpg": jpeg(SECRET.resize((400, 300))), **DERIVATIVES})
     add()
-    opened.sources.remove_photographs(range(4, 10))
+    opened.removal.remove_photographs(range(4, 10))
     opened.restrictions.set([1])
-    opened.sources.undo()
+    opened.removal.undo_run()
     assert (opened.store.count(), public(opened)) == (9, {*OTHERS})
     assert opened.restrictions.count_unscreened() == 0
 
@@ -115,7 +115,7 @@ def test_removing_the_restricted_one_lifts_nothing(opened, add, photos):
     put(photos, DERIVATIVES)
     add()
     opened.restrictions.set([1])
-    opened.sources.remove_photographs([1])
+    opened.removal.remove_photographs([1])
     assert public(opened) == {*OTHERS}
 
 
@@ -126,7 +126,7 @@ def test_a_near_miss_is_hidden_until_an_editor_has_looked(opened, add, monkeypat
 
     monkeypatch.setattr(derivatives, "find_derivatives", unsure)
     opened.restrictions.set([1])
-    found = opened.restrictions
+    found = opened.held_back
     for same, hidden, asked in [(None, True, 1), (True, True, 0), (False, False, 0)]:
         found.answer_comparison(3, 1, "resembles", same, by="Ada")
         add()

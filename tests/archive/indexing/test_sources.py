@@ -46,16 +46,16 @@ def test_a_box_has_its_own_catalogue_though_the_names_repeat(opened, add, photos
     report = add(photos / named, catalogue=photos / "box/box.csv")
     assert (report.changes, report.files_without_row) == ([], [])
     assert records(archive) == FIRST | {"box/1.jpg": ("Tram", 1950, False)}
-    assert opened.sources.header([3]) == ["file", "title", "year"]
-    assert opened.sources.header() == ["file", "title", "date", "scanned", "restricted", "year"]
+    assert opened.catalogue_header([3]) == ["file", "title", "year"]
+    assert opened.catalogue_header() == ["file", "title", "date", "scanned", "restricted", "year"]
 
 
 def test_a_parent_keeps_the_catalogue_and_the_span_of_a_folder(opened, add, photos, archive):
-    opened.review.set_span("folder", "", 1900, 1940)
+    opened.spans.set("folder", "", "1900-1940")
     assert add(photos.parent).changes == []
     assert records(archive) == {f"photos/{file}": record for file, record in FIRST.items()}
-    assert "photos" in [span.name for span in opened.review.spans()]
-    opened.sources.undo()
+    assert "photos" in [span.name for span in opened.spans.all()]
+    opened.removal.undo_run()
     assert (records(archive), opened.sources.roots()) == (FIRST, [photos.resolve()])
 
 
@@ -63,9 +63,9 @@ def test_a_second_catalogue_wipes_nothing_and_can_be_removed(opened, add, photos
     put(photos, {"more.csv": "file,date\n1.jpg,1932\n"})
     assert counts(add(catalogue=photos / "more.csv").changes) == {"dates_change": 1}
     assert records(archive) == FIRST | {"1.jpg": ("Quay", 1932, True)}
-    assert counts(opened.sources.remove_catalogue(2)) == {"dates_change": 1}
+    assert counts(opened.removal.remove_catalogue(2)) == {"dates_change": 1}
     assert records(archive) == FIRST
-    opened.sources.remove_catalogue(1)
+    opened.removal.remove_catalogue(1)
     assert records(archive) == {"1.jpg": ("", None, True), "2.jpg": ("", None, False)}
 
 
@@ -102,17 +102,17 @@ def test_a_copys_catalogue_fills_blanks_and_may_restrict(opened, add, archive, t
 
 @pytest.mark.parametrize("kind", ["accepted", "rejected", "typed"])
 def test_a_date_against_a_decision_is_doubted_until_it_is_decided(opened, add, kind):
-    opened.review.set_span("folder", "", 1900, 1940)
+    opened.spans.set("folder", "", "1900-1940")
     opened.review.decide(kind, [2], by="Ada", date_text="1925" * (kind == "typed"))
     assert counts(add(columns={"date": "scanned"}).changes)["conflicts"] == 1
-    assert opened.review.queue("doubts")[0] == 2
-    said, decision = opened.review.conflict(2)
+    assert opened.queues.waiting("doubts")[0] == 2
+    said, decision = opened.queues.conflict(2)
     assert (said, decision.kind) == ("2015", kind)
     confirmed = opened.review.decide("confirmed", [2], by="Ada")
-    assert 2 not in opened.review.queue("doubts")
+    assert 2 not in opened.queues.waiting("doubts")
     opened.review.undo(confirmed.batch)
-    opened.sources.undo()
-    assert opened.review.conflict(2) is None
+    opened.removal.undo_run()
+    assert opened.queues.conflict(2) is None
 
 
 def test_a_removed_photograph_stays_out_and_comes_back_whole(opened, add, photos, archive):
@@ -121,23 +121,23 @@ def test_a_removed_photograph_stays_out_and_comes_back_whole(opened, add, photos
     opened.review.decide("typed", [2], by="Ada", date_text="1925")
     opened.lists.add("Show", [2, 1])
     before, objects = photographs(archive), [each.box for each in opened.objects(2)]
-    gone = opened.sources.remove_photographs([2])
+    gone = opened.removal.remove_photographs([2])
     assert counts(gone) == {"photographs_go": 2, "decisions_go": 2, "lists_lose": 1}  # and its back
     assert [each.file for each in add().skipped] == ["2.jpg", "2_verso.jpg"]
-    assert opened.sources.undo().what == "Removing 2.jpg"
+    assert opened.removal.undo_run().what == "Removing 2.jpg"
     assert (photographs(archive), opened.lists.members("Show")) == (before, [2, 1])
     assert [each.box for each in opened.objects(2)] == objects != []
     assert query(archive, "SELECT rowid FROM words WHERE words MATCH 'mill'") == [(2,), (3,)]
-    opened.sources.remove_photographs([1])
-    opened.sources.readmit()
+    opened.removal.remove_photographs([1])
+    opened.removal.readmit()
     assert add().added == 1
 
 
 def test_a_decision_that_comes_back_is_still_an_act_of_its_own(opened):
     first = opened.review.decide("typed", [2], by="Ada", date_text="1925")
-    opened.sources.remove_photographs([2])
+    opened.removal.remove_photographs([2])
     opened.review.decide("typed", [1], by="Ada", date_text="1926")
-    opened.sources.undo()
+    opened.removal.undo_run()
     assert opened.review.undo(first.batch) == [2]
 
 
@@ -145,12 +145,12 @@ def test_a_removed_folder_takes_only_its_own(opened, add, photos, archive, tmp_p
     add(put(photos / "box", {"3.jpg": 3, "copy.jpg": 2}))
     add(put(tmp_path / "drop", {"quay.jpg": 1}))
     top, box, _ = opened.sources.added_folders()
-    assert counts(opened.sources.remove_folder(box.id)) == {"photographs_go": 1}
+    assert counts(opened.removal.remove_folder(box.id)) == {"photographs_go": 1}
     assert (add().found, records(archive)) == (2, FIRST)
     assert add(photos / "box").added == 1
-    opened.sources.remove_folder(top.id)
+    opened.removal.remove_folder(top.id)
     assert records(archive) == {"quay.jpg": ("", None, True)}
-    opened.sources.undo()
+    opened.removal.undo_run()
     assert records(archive) == FIRST | {"box/3.jpg": ("", None, False)}
 
 
@@ -168,10 +168,10 @@ def test_a_run_that_was_stopped_and_carried_on_is_one(opened, add, photos, archi
     assert (report.added, report.damaged, report.indexed) == (31, ["0 cut.jpg"], 15)
     assert "bad.jpg" not in report.files_without_row
     last = opened.sources.runs()[0]
-    assert counts(opened.sources.undo(last.id).changes) == {"photographs_go": 31}
+    assert counts(opened.removal.undo_run(last.id).changes) == {"photographs_go": 31}
     assert contents(archive) == before
     with pytest.raises(NotFound, match="no longer the last"):
-        opened.sources.undo(last.id)
+        opened.removal.undo_run(last.id)
 
 
 def test_a_head_goes_with_the_run_that_it_was_learned_from(add, photos, archive):
@@ -182,7 +182,7 @@ def test_a_head_goes_with_the_run_that_it_was_learned_from(add, photos, archive)
         before = opened.head.name
         add(catalogue=photos / "list.csv", learn=True)
         assert opened.head.name != before
-        opened.sources.undo()
+        opened.removal.undo_run()
         assert (opened.head.name, opened.counts().undated) == (before, 60)
 
 
@@ -190,9 +190,9 @@ def test_what_was_learned_comes_back_with_a_folder_that_was_removed(opened):
     opened.review.decide("typed", [2], by="Ada", date_text="1975")
     opened.learning.learn()
     learned = opened.learning.learned()
-    opened.sources.remove_folder(opened.sources.added_folders()[0].id)
+    opened.removal.remove_folder(opened.sources.added_folders()[0].id)
     assert opened.learning.learned() is None
-    opened.sources.undo()
+    opened.removal.undo_run()
     assert opened.learning.learned() == learned is not None
 
 

@@ -28,9 +28,9 @@ def test_a_box_with_no_catalogue_is_paired_and_read(run, archive, box, read_text
     report = run(objects=False)
     assert (report.text_read, report.text_found) == (4, 2)
     with Archive.open(archive) as opened:
-        find = opened.writing.find_scan
-        assert opened.review.queue() == [find("1.jpg"), find("3.jpg"), find("2.jpg")]
-        assert opened.writing.offered_pairs() == {find("3.jpg"): find("2.jpg")}
+        find = opened.backs.find_scan
+        assert opened.queues.waiting() == [find("1.jpg"), find("3.jpg"), find("2.jpg")]
+        assert opened.backs.offered_pairs() == {find("3.jpg"): find("2.jpg")}
         date = opened.writing.dates([find("1.jpg")])[find("1.jpg")]
         assert date.reason == "Written on the back: “12 juni 1949”"
         crop = opened.writing.crop(find("1.jpg"), date.line.id)
@@ -62,9 +62,9 @@ def test_backs_come_first_and_nothing_is_read_twice(run, box, monkeypatch):
 def test_the_archivists_pairs_outlast_catalogues_and_renaming(run, archive, box):
     run(objects=False)
     with Archive.open(archive) as opened:
-        find = opened.writing.find_scan
-        opened.writing.pair({find("3.jpg"): find("2.jpg")}, by="Ada")
-        opened.writing.unpair([find("1_verso.jpg")], by="Ada")
+        find = opened.backs.find_scan
+        opened.backs.pair({find("3.jpg"): find("2.jpg")}, by="Ada")
+        opened.backs.unpair([find("1_verso.jpg")], by="Ada")
     put(box, {"list.csv": "file,title\n1.jpg,Mill\n2.jpg,Quay\n"})  # it takes in 1_verso by name
     run(objects=False, catalogue=box / "list.csv")
     assert pairs(archive) == {"2.jpg": "3.jpg"}
@@ -73,18 +73,18 @@ def test_the_archivists_pairs_outlast_catalogues_and_renaming(run, archive, box)
     run(objects=False)
     assert pairs(archive) == {"2.jpg": "0.jpg"}
     with Archive.open(archive) as opened:
-        opened.writing.forget_pairing([opened.writing.find_scan("1_verso.jpg")])
+        opened.backs.forget_pairing([opened.backs.find_scan("1_verso.jpg")])
     assert pairs(archive) == {"1.jpg": "1_verso.jpg", "2.jpg": "0.jpg"}
 
 
 def test_a_pair_is_removed_as_one_and_comes_back_with_its_corrections(run, archive, box):
     run(objects=False)
     with Archive.open(archive) as opened:
-        front, back = map(opened.writing.find_scan, ("2.jpg", "3.jpg"))
-        opened.writing.pair({back: front}, by="Ada")
+        front, back = map(opened.backs.find_scan, ("2.jpg", "3.jpg"))
+        opened.backs.pair({back: front}, by="Ada")
         opened.writing.add(back, "Wilhelmina, May 1931", by="Ada")
-        opened.sources.remove_photographs([front])
+        opened.removal.remove_photographs([front])
         assert [each.file for each in opened.photographs()] == ["1.jpg", "1_verso.jpg"]
-        opened.sources.undo()
+        opened.removal.undo_run()
         assert opened.writing.dates([front])[front].edtf == "1931-05"
         assert list(find_words(opened.store, "wilhelmina")) == [back, front]

@@ -8,7 +8,7 @@ import pytest
 
 from tdir_core import Archive
 from tdir_core.archive.indexing import encode
-from tdir_core.archive.store import Store
+from tdir_core.archive.store.database import Store
 from tdir_core.progress import Stopped
 from tdir_core.vision import text
 from tests.archive.indexing.test_closer_pass import give_closer_look
@@ -95,7 +95,7 @@ def test_undoing_a_stopped_run_leaves_no_copy(run, archive, decoded):
         run(progress=stop_at("Finding objects"))
     assert len(copies(archive)) == 2
     with Archive.open(archive) as opened:
-        opened.sources.undo()
+        opened.removal.undo_run()
     assert not copies(archive)
 
 
@@ -126,6 +126,6 @@ def test_a_back_gets_no_objects_and_no_closer_look_until_it_is_unpaired(run, arc
     assert looked_at(archive) == [["small.jpg"]] * 2
     assert run(dry_run=True, closer_look=False).predicted_seconds == 0
     with Archive.open(archive) as opened:
-        opened.writing.unpair([opened.writing.find_scan("small_verso.jpg")], by="Ada")
+        opened.backs.unpair([opened.backs.find_scan("small_verso.jpg")], by="Ada")
     assert run().objects_sought == 1
     assert looked_at(archive) == [["small.jpg", "small_verso.jpg"]] * 2

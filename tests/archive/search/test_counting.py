@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from tdir_core import Archive, Example, Query
-from tdir_core.archive import last_year
-from tdir_core.archive.search import QueryError, counting, read_years
+from tdir_core.archive.search import counting
 from tdir_core.archive.search.cache import SearchCache
+from tdir_core.archive.search.query import QueryError, last_year, read_years
 from tests.archives import Scan, make_archive, sample_scans
 
 

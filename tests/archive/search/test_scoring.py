@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tdir_core.archive.store import pack
+from tdir_core.archive.store.values import pack
 from tdir_core.arrays import unit
 from tests.archives import Scan
 

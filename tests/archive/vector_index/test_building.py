@@ -38,7 +38,7 @@ def test_a_small_archive_has_no_index_and_never_imports_faiss(sample_archive):
 def test_the_index_comes_and_goes_with_the_archives_size(tmp_path):
     with Archive(make_store(tmp_path, 300)) as archive:
         vector_index.update(archive.store)
-        assert archive.holdings.is_small
+        assert archive.cache.is_small
         add_photographs(archive.store, 100)
         exact = found(archive, **CARS)
         vector_index.update(archive.store)
@@ -46,7 +46,7 @@ def test_the_index_comes_and_goes_with_the_archives_size(tmp_path):
         assert found(archive, **CARS) == exact
         archive.store.db.execute("DELETE FROM photographs WHERE id > 100")
         vector_index.update(archive.store)
-        assert archive.holdings.is_small
+        assert archive.cache.is_small
         assert len(found(archive, **CARS)) == 10
 
 
@@ -92,8 +92,8 @@ def test_a_harmed_file_is_bypassed_and_then_mended(large, pair, caplog, kind, ha
     assert path.name in caplog.text
     vector_index.update(large.store)
     assert found(large, **CARS) == wanted
-    assert len(large.holdings.index.labels) == 6000
-    assert large.holdings.index.category_scores is not None
+    assert len(large.cache.index.labels) == 6000
+    assert large.cache.index.category_scores is not None
     assert not path.exists()
 
 

@@ -4,9 +4,9 @@ from dataclasses import fields
 
 import numpy as np
 
-from tdir_core.archive.dating import refresh_estimates
+from tdir_core.archive.estimates.dating import refresh_estimates
+from tdir_core.archive.estimates.tables import PhotographTable, changes_since
 from tdir_core.archive.search.cache import SearchCache
-from tdir_core.archive.tables import PhotographTable, changes_since
 from tests.indexed import add_photographs
 
 DECIDE = (
@@ -42,18 +42,18 @@ def test_holdings_follow_every_kind_of_edit(large):
     for step in range(3 * len(EDITS)):
         if step % 7 == 0:
             add_photographs(store, 3, f"Gift {step}")
-        each = int(random.choice(large.facts.ids[-9:]))
+        each = int(random.choice(large.table.ids[-9:]))
         store.db.execute(EDITS[step % len(EDITS)], (each,))
-        renewed, fresh = large.holdings, SearchCache(store)
-        assert_same(renewed.facts, fresh.facts)
+        renewed, fresh = large.cache, SearchCache(store)
+        assert_same(renewed.table, fresh.table)
         assert_same(renewed.vectors, fresh.vectors)
         np.testing.assert_allclose(
-            *(h.compressed_curves.weights[:, fresh.facts.ids] for h in (renewed, fresh)), atol=1e-6
+            *(h.compressed_curves.weights[:, fresh.table.ids] for h in (renewed, fresh)), atol=1e-6
         )
 
 
 def test_a_commit_makes_only_the_changed_photographs_be_read(large, monkeypatch):
-    assert large.facts.year_from[6] != 1901
+    assert large.table.year_from[6] != 1901
     asked, read = [], PhotographTable.read
 
     def noting(store, ids=None):
@@ -62,7 +62,7 @@ def test_a_commit_makes_only_the_changed_photographs_be_read(large, monkeypatch)
 
     monkeypatch.setattr(PhotographTable, "read", staticmethod(noting))
     large.store.db.execute(DECIDE.format("typed"), (7,))
-    assert large.facts.year_from[6] == 1901
+    assert large.table.year_from[6] == 1901
     assert [ids.tolist() for ids in asked] == [[7]]
 
 

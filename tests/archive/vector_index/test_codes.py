@@ -18,7 +18,7 @@ codes.APART, building.INDEX_FROM, building.LEAST_SEGMENT = True, 1000, 100
 archive = Archive.open(sys.argv[1])
 os.remove(archive.store.folder / "vectors" / archive.store.get("vector_index")[-1]["codes"])
 update(archive.store)
-assert len(archive.holdings.index.labels) == 6000
+assert len(archive.cache.index.labels) == 6000
 print(json.dumps([match.photograph.id for match in archive.search("car").matches]))
 assert "faiss" not in sys.modules
 """

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from tdir_core.archive import vector_index
-from tdir_core.archive.dating import adopt_head, refresh_estimates
+from tdir_core.archive.estimates.dating import refresh_estimates
+from tdir_core.archive.estimates.heads import adopt_head
 from tdir_core.archive.search import cache, ranking
 from tests.indexed import RARE_YEAR, add_photographs, exact_twin, found
 
@@ -57,9 +58,9 @@ def test_the_index_finds_what_exact_search_finds(pair, query, monkeypatch):
 def test_few_photographs_are_read_for_a_search(pair, monkeypatch):
     read, rank_rows = [], ranking._rank_rows
 
-    def counting(holdings, scoring, rows, count):
+    def counting(cache, scoring, rows, count):
         read.extend(rows)
-        return rank_rows(holdings, scoring, rows, count)
+        return rank_rows(cache, scoring, rows, count)
 
     monkeypatch.setattr(ranking, "_rank_rows", counting)
     assert len(found(pair[0], **CARS)) == 10
@@ -136,12 +137,12 @@ def test_a_new_head_is_served_before_and_after_the_update(large, tmp_path):
     refresh_estimates(large.store)
     with exact_twin(large.store, tmp_path / "twin") as exact:
         wanted = found(exact, **CARS)
-    assert large.holdings.index.category_scores is None
+    assert large.cache.index.category_scores is None
     assert found(large, **CARS) == wanted
-    codes = [each.codes for each in large.holdings.index.listed]
+    codes = [each.codes for each in large.cache.index.listed]
     vector_index.update(large.store)
-    assert large.holdings.index.category_scores is not None
-    assert [each.codes for each in large.holdings.index.listed] == codes
+    assert large.cache.index.category_scores is not None
+    assert [each.codes for each in large.cache.index.listed] == codes
     assert found(large, **CARS) == wanted
 
 
@@ -151,7 +152,7 @@ def test_without_its_index_an_archive_too_large_for_memory_is_read_in_pages(
     monkeypatch.setattr(cache, "IN_MEMORY", 1000)
     large.store.set("vector_index", [])
     assert found(large, **CARS) == found(pair[1], **CARS)
-    assert large.holdings.vectors is None
+    assert large.cache.vectors is None
 
 
 def test_an_archive_of_nothing_but_copies_still_answers(large):
@@ -163,9 +164,9 @@ def test_an_archive_of_nothing_but_copies_still_answers(large):
 
 def test_look_alikes_are_those_of_an_exact_comparison(large):
     newest = add_photographs(large.store, 40)[-1]
-    wholes, facts = large.store.entries(objects=False), large.facts
+    wholes, table = large.store.entries(objects=False), large.table
     for each in (3, 1500, newest):
         cosines = wholes.features @ wholes.features[each - 1]
-        cosines[~facts.known | (facts.ids == each)] = -1
-        shown = [found.photograph.id for found in large.review.evidence(each).look_alikes]
-        assert shown == facts.ids[np.argsort(-cosines)[:6]].tolist()
+        cosines[~table.known | (table.ids == each)] = -1
+        shown = [found.photograph.id for found in large.dating.evidence(each).look_alikes]
+        assert shown == table.ids[np.argsort(-cosines)[:6]].tolist()

@@ -10,8 +10,8 @@ import pytest
 
 from tdir_core import Archive
 from tdir_core.archive import vector_index
-from tdir_core.archive.chances import DateChances
-from tdir_core.archive.tables import CompressedCurves, PhotographTable
+from tdir_core.archive.estimates.chances import DateChances
+from tdir_core.archive.estimates.tables import CompressedCurves, PhotographTable
 from tdir_core.archive.vector_index import files, stored_tables
 from tdir_core.archive.vector_index.segments import listed_segments
 from tests.archive.vector_index.test_changes import EDITS, assert_same
@@ -32,16 +32,16 @@ def file_of(store, table, column):
 
 
 def assert_as_if_read(archive):
-    holdings, store = archive.holdings, archive.store
-    ids = holdings.facts.ids
-    assert_same(holdings.facts, PhotographTable.read(store))
+    cache, store = archive.cache, archive.store
+    ids = cache.table.ids
+    assert_same(cache.table, PhotographTable.read(store))
     curves, chances = CompressedCurves.read(store), DateChances.read(store)
     np.testing.assert_allclose(
-        holdings.compressed_curves.weights[:, ids], curves.weights[:, ids], atol=1e-6
+        cache.compressed_curves.weights[:, ids], curves.weights[:, ids], atol=1e-6
     )
-    np.testing.assert_allclose(holdings.chances.chance[ids], chances.chance[ids], atol=1e-6)
+    np.testing.assert_allclose(cache.chances.chance[ids], chances.chance[ids], atol=1e-6)
     judged = ids[~np.isnan(chances.chance[ids])]
-    np.testing.assert_array_equal(holdings.chances.settled[judged], chances.settled[judged])
+    np.testing.assert_array_equal(cache.chances.settled[judged], chances.settled[judged])
 
 
 def spoil(path, at, *, unnoticed):
@@ -55,7 +55,7 @@ def spoil(path, at, *, unnoticed):
 
 
 def test_opening_reads_only_the_photographs_that_changed(stored, pair, monkeypatch):
-    wanted, doubts = found(pair[1], **CARS), pair[1].review.queue("doubts")
+    wanted, doubts = found(pair[1], **CARS), pair[1].queues.waiting("doubts")
     stored.db.execute("UPDATE records SET title = 'Quay' WHERE photograph_id = 7")
     for kind in (PhotographTable, CompressedCurves, DateChances):
         renewed = kind.renewed
@@ -69,7 +69,7 @@ def test_opening_reads_only_the_photographs_that_changed(stored, pair, monkeypat
     monkeypatch.setattr(PhotographTable, "read", staticmethod(lambda s, ids: read(s, ids)))
     monkeypatch.setattr(files, "checksum_of", lambda p: checked.append(p) or p.stem[-8:])
     with Archive.open(stored.folder) as archive:
-        assert (found(archive, **CARS), archive.review.queue("doubts")) == (wanted, doubts)
+        assert (found(archive, **CARS), archive.queues.waiting("doubts")) == (wanted, doubts)
     assert doubts
     assert {path.suffix for path in checked} == {".npy", ".npz"}
     assert file_of(stored, "curves", "weights") not in checked
@@ -87,7 +87,7 @@ def test_whoever_had_to_read_much_stores_it(stored):
     before, threads = file_of(stored, "photographs", "year"), set(threading.enumerate())
     add_photographs(stored, 100)
     with Archive.open(stored.folder) as archive:
-        assert len(archive.facts.ids) == 2100
+        assert len(archive.table.ids) == 2100
         for thread in set(threading.enumerate()) - threads:
             thread.join()
     assert (len(np.load(file_of(stored, "photographs", "year"))), before.exists()) == (2100, False)
@@ -123,7 +123,7 @@ def test_faiss_never_parses_what_a_disk_has_spoilt(stored, pair):
     spoil(files.index_folder(stored) / listed_segments(stored)[0].codes, 40, unnoticed=True)
     with Archive.open(stored.folder) as archive:
         assert found(archive, **CARS) == found(pair[1], **CARS)
-        assert len(archive.holdings.index.labels) == 3500
+        assert len(archive.cache.index.labels) == 3500
 
 
 def test_the_bare_numbers_are_checked_a_little_later(stored, monkeypatch, caplog):
@@ -138,5 +138,5 @@ def test_the_bare_numbers_are_checked_a_little_later(stored, monkeypatch, caplog
             if codes.name in caplog.text and curves.name in caplog.text:
                 break
             time.sleep(0.02)
-        assert len(archive.holdings.index.labels) == 3500
+        assert len(archive.cache.index.labels) == 3500
         assert_as_if_read(archive)

@@ -9,8 +9,8 @@ from PIL import Image, ImageDraw
 from safetensors.torch import load_file, save_file
 
 from tdir_app.cli import index, search, train
-from tdir_core.archive.samples import read_crops
-from tdir_core.archive.store import Store
+from tdir_core.archive.learning.samples import read_crops
+from tdir_core.archive.store.database import Store
 from tdir_core.errors import TdirError
 from tdir_core.files import digest_of
 from tdir_core.model.training.backbone import Recipe, train_backbone

@@ -1,0 +1,1 @@
+"""Pictures that the archive holds more than once."""

@@ -1,0 +1,1 @@
+"""The archivist's work: deciding dates, describing, sorting and making lists."""

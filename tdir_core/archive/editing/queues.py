@@ -1,0 +1,133 @@
+"""What waits for an archivist, the undated and the dates to doubt, in the best order."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import combinations, compress
+from typing import Literal
+
+import numpy as np
+
+from tdir_core.archive.copies.likeness import copy_groups
+from tdir_core.archive.editing.decisions import Decision, Review
+from tdir_core.archive.estimates.chances import NEAR_YEARS, widest_years
+from tdir_core.archive.estimates.tables import PhotographTable
+from tdir_core.archive.records.scopes import EVERYTHING, Scope
+from tdir_core.archive.records.visibility import check_editor
+from tdir_core.archive.search.searcher import Searcher
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.writing.lines import Writing
+from tdir_core.archive.writing.pairing import Backs
+from tdir_core.arrays import Ints, Mask
+
+Queue = Literal["review", "rejected", "doubts"]
+
+UNLIKELY = 0.05
+
+_CONFLICTS = """
+    SELECT photograph_id, r.date_text, batch FROM conflicts c JOIN records r USING (photograph_id)
+    JOIN decisions d USING (photograph_id) WHERE d.id = decision_id AND d.id = (
+        SELECT max(id) FROM decisions
+        WHERE photograph_id = c.photograph_id AND undone_at IS NULL AND kind != 'described'
+    )
+"""
+
+
+@dataclass(frozen=True)
+class Doubt:
+    photograph_id: int
+    chance: float  # that the model gives to the date or the `NEAR_YEARS` on either side
+    copy_id: int | None = None  # a copy of the picture whose date cannot also be right
+
+
+class Queues:
+    """What waits to be dated, or to be looked at again."""
+
+    def __init__(self, searcher: Searcher) -> None:
+        self.searcher = searcher
+
+    def waiting(self, queue: Queue = "review", scope: Scope = EVERYTHING) -> list[int]:
+        """Photograph ids.
+
+        `review` holds the undated: those with a date written on them, then scans that look like
+        backs, then the narrowest range first. `rejected` holds those of them whose proposal was
+        turned down, and `doubts` the dates to doubt, the least likely first.
+        """
+        if queue != "review" or scope.folder:  # doubts, and the names of folders, are not public
+            check_editor(self.searcher.store)
+        if queue == "doubts":
+            return [doubt.photograph_id for doubt in self.doubts(scope)]
+        table = self.searcher.table
+        proposed = table.rejected if queue == "rejected" else ~np.isnan(table.year)
+        waiting = proposed & ~table.known & ~table.accepted & self.searcher.in_results(table)
+        _, rows = table.find(scope.photograph_ids(self.searcher.store))
+        rows = rows[waiting[rows]]
+        written = table.among(Writing(self.searcher).all_dates())
+        backs = table.among(
+            Backs(self.searcher.store).offered_pairs()
+            if self.searcher.public_fields is None
+            else ()
+        )
+        keys = (table.year_to - table.year_from, ~backs, ~written)
+        ids: list[int] = table.ids[rows[np.lexsort([key[rows] for key in keys])]].tolist()
+        return ids
+
+    def doubts(self, scope: Scope = EVERYTHING) -> list[Doubt]:
+        """First what a decision, the writing or a copy contradicts; then the least likely."""
+        check_editor(self.searcher.store)
+        table, chances = self.searcher.table, self.searcher.cache.chances
+        judged = np.flatnonzero(~np.isnan(chances.chance))
+        dated = table.take(
+            np.flatnonzero(table.known & self.searcher.in_results(table) & table.among(judged))
+        )
+        chance, settled = chances.chance[dated.ids], chances.settled[dated.ids]
+        first, last = widest_years(dated.year_from, dated.year_to, dated.approximate)
+
+        conflicts = dated.among(row[0] for row in self.searcher.store.db.execute(_CONFLICTS))
+        contradicted = _contradicted_in_writing(self.searcher, dated, first, last) & ~settled
+        gaps, copy_ids = np.zeros(len(chance)), np.zeros(len(chance), np.int64)
+        for pair in _pairs_of_copies(self.searcher.store, dated, first, last).tolist():
+            suspect, copy = sorted(pair, key=lambda row: (settled[row], chance[row]))
+            gap = max(first[suspect] - last[copy], first[copy] - last[suspect])
+            if gap > gaps[suspect] and not settled[suspect]:
+                gaps[suspect], copy_ids[suspect] = gap, dated.ids[copy]
+
+        doubted = conflicts | contradicted | (gaps > 0) | ((chance < UNLIKELY) & ~settled)
+        if scope != EVERYTHING:
+            doubted &= dated.among(scope.photograph_ids(self.searcher.store))
+        order = np.lexsort((chance, gaps <= NEAR_YEARS, ~contradicted, ~conflicts))
+        found = (column[order[doubted[order]]].tolist() for column in (dated.ids, chance, copy_ids))
+        return [
+            Doubt(each, likely, copy or None) for each, likely, copy in zip(*found, strict=True)
+        ]
+
+    def conflict(self, photograph_id: int) -> tuple[str, Decision] | None:
+        """A catalogue's or a file's date that came after a decision and against it; and that."""
+        check_editor(self.searcher.store)
+        row = self.searcher.store.db.execute(
+            f"{_CONFLICTS} AND photograph_id = ?", (photograph_id,)
+        ).fetchone()
+        if row is None:
+            return None
+        made = Review(self.searcher.store).history(photograph_id)
+        return row["date_text"], next(each for each in made if each.batch == row["batch"])
+
+
+def _contradicted_in_writing(
+    searcher: Searcher, dated: PhotographTable, first: Ints, last: Ints
+) -> Mask:
+    written, contradicted = Writing(searcher).all_dates(), np.zeros(len(first), bool)
+    present, rows = dated.find(list(written))
+    years = zip(
+        compress(written.values(), present), first[rows].tolist(), last[rows].tolist(), strict=True
+    )
+    contradicted[rows] = [not date.meets(*ends) for date, *ends in years]
+    return contradicted
+
+
+def _pairs_of_copies(store: Store, dated: PhotographTable, first: Ints, last: Ints) -> Ints:
+    """[n, 2]: rows of copies whose dates cannot both be right."""
+    pairs = [pair for group in copy_groups(store) for pair in combinations(group, 2)]
+    ids = np.array(pairs, np.int64).reshape(-1, 2)
+    rows = dated.rows_of(ids[np.isin(ids, dated.ids).all(axis=1)])
+    return rows[first[rows].max(axis=1) > last[rows].min(axis=1)]

@@ -1,0 +1,155 @@
+"""Sorting a box: its photographs in order, and the series that they seem to make."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any, Literal
+
+import numpy as np
+
+from tdir_core.archive.records.scopes import EVERYTHING, Scope
+from tdir_core.archive.records.visibility import check_editor
+from tdir_core.archive.search.searcher import Searcher
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.values import id_list
+from tdir_core.arrays import Floats, Ints
+
+SortOrder = Literal["given", "box", "date", "likeness"]
+
+MOST_FOR_SERIES = 3000  # every pair is compared
+
+_FEWEST_IN_SERIES = 3
+_LEAST_LIKENESS = 0.92  # the mean cosine between two parts of one series
+_NEXT_IN_BOX = 0.09  # what two scans gain by lying side by side
+_REACH = 12  # scans; so far apart, a third of that gain is left
+_ORDERED_AT_ONCE = 500
+_DIGITS = re.compile(r"\d+")
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    photograph_ids: list[int]  # in box order
+    suggested: bool  # by the model; nobody has accepted it
+
+
+class Sorting:
+    """A box on the light table."""
+
+    def __init__(self, searcher: Searcher) -> None:
+        self.searcher = searcher
+
+    def photographs_in(self, scope: Scope = EVERYTHING) -> list[int]:
+        """The ids of a folder, a collection or everything. A back goes with its front."""
+        if scope.folder:
+            check_editor(self.searcher.store)
+        table = self.searcher.table
+        ids: list[int] = table.ids[
+            table.among(scope.photograph_ids(self.searcher.store)) & self.searcher.in_results(table)
+        ].tolist()
+        return ids
+
+    def in_order(self, photograph_ids: Iterable[int], order: SortOrder = "box") -> list[int]:
+        """`box` is by folder and file name, with scan 9 before scan 10. It breaks ties of date."""
+        table = self.searcher.table
+        ids: list[int] = table.ids[table.find(list(photograph_ids))[1]].tolist()
+        if order == "given" or not ids:
+            return ids
+        ids = list(_in_box_order(self.searcher.store, ids))
+        if order == "date":
+            places: Ints = np.argsort(table.year[table.rows_of(ids)], kind="stable")
+        elif order == "likeness":
+            places = _alike_together(_features(self.searcher.store, ids))
+        else:
+            return ids
+        return [ids[place] for place in places.tolist()]
+
+    def series(self, photograph_ids: Sequence[int]) -> list[Series]:
+        """The series that these photographs are in, and those that the rest suggest, in box order.
+
+        One mount, roll or occasion looks alike, and is usually scanned in one go. So scans that lie
+        close together in a folder need to look less alike than others.
+        """
+        check_editor(self.searcher.store)
+        if len(photograph_ids) > MOST_FOR_SERIES:
+            return []
+        files = _in_box_order(self.searcher.store, photograph_ids)
+        place = {each: number for number, each in enumerate(files)}
+        named: dict[str, list[int]] = {}
+        for photograph in self.searcher.photographs(files):
+            named.setdefault(photograph.series, []).append(photograph.id)
+        loose = named.pop("", [])
+        found = [Series(name, ids, False) for name, ids in named.items()]
+        if len(loose) >= _FEWEST_IN_SERIES:
+            places = np.array([place[each] for each in loose])
+            for rows in _groups(
+                _features(self.searcher.store, loose), places, [files[i] for i in loose]
+            ):
+                ids = [loose[row] for row in rows]
+                first, last = (PurePosixPath(files[ids[end]]).stem for end in (0, -1))
+                found.append(Series(f"{first} to {last}", ids, True))
+        return sorted(found, key=lambda series: place[series.photograph_ids[0]])
+
+
+def _groups(features: Floats, places: Ints, files: list[str]) -> list[Ints]:
+    """Rows that belong together, given their features [n, d] and their places in the box [n]."""
+    from scipy.cluster.hierarchy import fcluster
+
+    # Scans of one run share their folder, and their name but for its numbers.
+    runs = np.unique([_DIGITS.sub("", file) for file in files], return_inverse=True)[1]
+    near = np.exp(-np.abs(places[:, None] - places, dtype=np.float32) / _REACH)
+    likeness = features @ features.T + _NEXT_IN_BOX * near * (runs[:, None] == runs)
+    labels = fcluster(_linkage(likeness), 1 - _LEAST_LIKENESS, "distance")
+    large = np.flatnonzero(np.bincount(labels) >= _FEWEST_IN_SERIES)
+    return [np.flatnonzero(labels == label) for label in large]
+
+
+def _alike_together(features: Floats) -> Ints:
+    """An order of the rows [n]. Many are first halved, again and again, along their main axis."""
+    from scipy.cluster.hierarchy import leaves_list
+
+    if len(features) < 3:
+        return np.arange(len(features))
+    if len(features) <= _ORDERED_AT_ONCE:
+        leaves: Ints = leaves_list(_linkage(features @ features.T))
+        return leaves
+    sample = features[:: len(features) // _ORDERED_AT_ONCE]
+    sample = sample - sample.mean(axis=0)
+    axis = sample[0]
+    for _ in range(8):  # power iteration
+        axis = (sample @ axis) @ sample
+        axis /= np.linalg.norm(axis) + 1e-12
+    halves = np.array_split(np.argsort(features @ axis, kind="stable"), 2)
+    return np.concatenate([rows[_alike_together(features[rows])] for rows in halves])
+
+
+def _linkage(likeness: Floats) -> Any:
+    from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import squareform
+
+    return linkage(squareform(np.maximum(1 - likeness, 0), checks=False), "average")
+
+
+def _in_box_order(store: Store, ids: Iterable[int]) -> dict[int, str]:
+    """Each id with its file."""
+    rows = store.db.execute(
+        "SELECT id, file, root_id FROM photographs WHERE id IN (SELECT value FROM json_each(?))",
+        (id_list(ids),),
+    )
+
+    def place(row: Any) -> tuple[int, str, str]:
+        padded = _DIGITS.sub(lambda digits: digits[0].zfill(20), row[1].casefold())
+        folder, _, name = padded.rpartition("/")
+        return row[2] or 0, folder.replace("/", "\0"), name
+
+    return {row[0]: row[1] for row in sorted(rows, key=place)}
+
+
+def _features(store: Store, ids: list[int]) -> Floats:
+    """[n, d], of the whole photographs, in this order."""
+    entries = store.entries(ids, objects=False)
+    by_id = np.argsort(entries.photograph_ids)
+    return entries.features[by_id[entries.photograph_ids[by_id].searchsorted(ids)]]

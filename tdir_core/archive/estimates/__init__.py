@@ -1,0 +1,1 @@
+"""The archive's head, and the dates that it estimates."""

@@ -1,0 +1,1 @@
+"""The archive seen whole: as a map, and along the years."""

@@ -1,0 +1,1 @@
+"""Learning from the archive's own dates, and measuring how well that went."""

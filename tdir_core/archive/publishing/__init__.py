@@ -1,0 +1,1 @@
+"""Archives made from another: the demo, and a copy for the public."""

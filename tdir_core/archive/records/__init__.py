@@ -1,0 +1,1 @@
+"""Photographs as they are shown, and who may see them."""

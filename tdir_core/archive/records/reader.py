@@ -1,0 +1,126 @@
+"""An archive's photographs, as one kind of user may see them."""
+
+import copy
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Self
+
+from tdir_core.archive.records import previews
+from tdir_core.archive.records.columns import columns_of
+from tdir_core.archive.records.photographs import (
+    FoundObject,
+    Photograph,
+    public_part,
+    read_objects,
+    read_photographs,
+)
+from tdir_core.archive.records.visibility import VisitorsStore, audience_of, check_editor
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.values import id_list
+from tdir_core.errors import NotFound
+
+
+class Reader:
+    """For editors, or from `for_visitors`, for the public. Threads may share it."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = self._editors_store = store
+        self._visitors_store = VisitorsStore(store)
+        self.public_fields: frozenset[str] | None = None  # None for those who may see everything
+
+    def for_visitors(self, fields: Collection[str] = ()) -> Self:
+        """The same archive, read-only, with nothing restricted and only these columns.
+
+        It has no backs either, unless `fields` holds `tdir_text`.
+        """
+        self.store.revision()  # a store that can only read notices others' changes when asked this
+        view = copy.copy(self)
+        view.store, view.public_fields = self._visitors_store, frozenset(fields)
+        return view
+
+    @property
+    def audience(self) -> int:
+        return audience_of(self.public_fields)
+
+    def photograph(self, photograph_id: int) -> Photograph:
+        """To a visitor, a restricted photograph is just as absent as one that never was."""
+        found = self.photographs([photograph_id]) if 0 < photograph_id < 2**63 else []
+        if not found:
+            raise NotFound(f"This archive has no photograph {photograph_id}.")
+        return found[0]
+
+    def photographs(self, ids: Iterable[int] | None = None) -> list[Photograph]:
+        """These photographs in the order given, or all by file name."""
+        found = read_photographs(self.store, ids, self.audience)
+        if self.public_fields is None:
+            return found
+        return [public_part(each, self.public_fields) for each in found]
+
+    def other_scans(self, photograph: Photograph) -> list[Photograph]:
+        """Those that share its catalogue record, such as its back."""
+        rows = self.store.db.execute(
+            "SELECT photograph_id FROM records WHERE item = ? AND photograph_id != ?",
+            (photograph.item, photograph.id),
+        )
+        return self.photographs(row[0] for row in rows.fetchall())
+
+    def objects(self, photograph_id: int) -> list[FoundObject]:
+        return read_objects(self.store, self.photograph(photograph_id).id)
+
+    def thumbnail(self, photograph_id: int) -> Path | None:
+        return previews.thumbnail(self.store, self.photograph(photograph_id).id)
+
+    def preview(self, photograph_id: int) -> Path | None:
+        return previews.preview(self.store, self.photograph(photograph_id).id)
+
+    def original(self, photograph_id: int, *, fetch: bool = True) -> Path | None:
+        check_editor(self.store)
+        return previews.original(self.store, photograph_id, fetch=fetch)
+
+    def columns(self) -> list[str]:
+        """The catalogue's columns that can be seen and filtered by."""
+        columns = columns_of(self.store)
+        return [
+            name for name in columns if self.public_fields is None or name in self.public_fields
+        ]
+
+    def catalogue_header(self, photograph_ids: Iterable[int] = ()) -> list[str]:
+        """The columns, in order, of the catalogues that list these photographs, or else of all."""
+        listing = self.store.db.execute(
+            "SELECT DISTINCT catalogue_id FROM listings JOIN places l ON l.id = place_id "
+            "WHERE photograph_id IN (SELECT value FROM json_each(?))",
+            (id_list(photograph_ids),),
+        )
+        ids, public = {row[0] for row in listing}, self.public_fields
+        rows = self.store.db.execute(
+            "SELECT c.id, value FROM catalogues c, json_each(header) ORDER BY c.id, key"
+        )
+        names = dict.fromkeys(name for each, name in rows if each in ids or not ids)
+        return [name for name in names if public is None or name in public]
+
+    @property
+    def folder(self) -> Path:
+        return self.store.folder
+
+    @property
+    def read_only(self) -> bool:
+        return self.store.read_only
+
+    @property
+    def warning(self) -> str:
+        """What an editor should know of its disk or of damage; empty if all is well."""
+        return self.store.warning
+
+    @property
+    def is_demo(self) -> bool:
+        return bool(self.store.get("demo"))
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.store.count()
+
+    @property
+    def has_objects(self) -> bool:
+        return bool(
+            self.store.db.execute("SELECT 1 FROM entries WHERE category NOT NULL").fetchone()
+        )

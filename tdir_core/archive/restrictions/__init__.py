@@ -1,0 +1,1 @@
+"""What is kept from visitors, and the questions about that."""

@@ -1,0 +1,1 @@
+"""The database: its schema, its transactions, its disk and its earlier formats."""

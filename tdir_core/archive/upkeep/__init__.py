@@ -1,0 +1,1 @@
+"""Backups, restoring, and finishing what was cut short."""

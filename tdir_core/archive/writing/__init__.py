@@ -1,0 +1,1 @@
+"""What is written on photographs, and which back is whose."""

@@ -1,0 +1,278 @@
+"""The lines of writing that are stored, editors' corrections, and the dates that they give."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
+
+from PIL.Image import Image
+
+from tdir_core.archive.estimates.bounds import CIRCA_YEARS
+from tdir_core.archive.records.photographs import require_photographs
+from tdir_core.archive.records.reader import Reader
+from tdir_core.archive.records.signatures import one_line, signature
+from tdir_core.archive.records.visibility import is_shown
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.store.values import id_list
+from tdir_core.archive.writing.dates import find_date, is_caption, is_in_margin
+from tdir_core.errors import NotFound, TdirError
+from tdir_core.sources.dates import YearRange
+from tdir_core.sources.pictures import load_picture
+from tdir_core.vision.detector import Box
+from tdir_core.vision.text import TextLine
+
+LIKE_A_BACK = 0.9  # of bare paper
+
+_LONGEST_LINE = 400
+_ANYWHERE = Box(0, 0, 1, 1)  # the box of a line that was typed in
+_CAPTION = Box(0, 0.95, 1, 1)
+_SAME_LINE = 0.3  # the overlap of two boxes
+
+# Each photograph in the first parameter, with itself and with its backs.
+SCANS = """
+    SELECT value AS owner, value AS scan FROM json_each(?1)
+    UNION SELECT front_id, back_id FROM backs WHERE front_id IN (SELECT value FROM json_each(?1))
+"""
+
+
+@dataclass(frozen=True)
+class Line:
+    id: int
+    photograph_id: int  # the scan that it is on
+    text: str
+    confidence: float  # the reader's, from 0 to 1; 1 once a person has typed it
+    box: Box
+    turn: int  # degrees anticlockwise that the scan must be turned for it to be read
+    on_back: bool
+    as_read: str  # before any correction; empty if it was typed in
+    corrected_by: str
+    not_a_date: bool  # an editor said that the date in it is not the photograph's
+
+
+@dataclass(frozen=True)
+class WrittenDate:
+    """Evidence, until an archivist takes it."""
+
+    text: str
+    edtf: str
+    years: YearRange
+    line: Line
+
+    def meets(self, first: int, last: int) -> bool:
+        years = self.years.widened(CIRCA_YEARS)
+        return (years.year_from or first) <= last and first <= (years.year_to or last)
+
+    @property
+    def reason(self) -> str:
+        return f"Written on the {'back' if self.line.on_back else 'front'}: “{self.line.text}”"
+
+
+class Writing:
+    """What is written on photographs and on their backs."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+
+    def lines(self, photograph_ids: Iterable[int]) -> dict[int, list[Line]]:
+        """The writing on each photograph and then on its backs. Those without any are left out."""
+        found: dict[int, list[Line]] = defaultdict(list)
+        for row in _select(
+            self.reader, photograph_ids, "", "ORDER BY on_back, l.photograph_id, l.id"
+        ):
+            found[row["owner"]].append(_line(row))
+        return dict(found)
+
+    def dates(self, photograph_ids: Iterable[int]) -> dict[int, WrittenDate]:
+        """For each photograph that has one, the plainest date on it or on its backs."""
+        join = "JOIN written_dates w ON w.line_id = l.id"
+        # The best comes last, and so stays.
+        return {
+            row["owner"]: WrittenDate(
+                row["date_text"],
+                row["edtf"],
+                YearRange(row["year_from"], row["year_to"], bool(row["approximate"])),
+                _line(row),
+            )
+            for row in _select(
+                self.reader, photograph_ids, join, "ORDER BY strength, on_back, edtf DESC"
+            )
+        }
+
+    def all_dates(self) -> dict[int, WrittenDate]:
+        rows = self.reader.store.db.execute(
+            "SELECT photograph_id FROM written_dates "
+            "UNION SELECT front_id FROM written_dates JOIN backs ON back_id = photograph_id"
+        )
+        return self.dates([row[0] for row in rows])
+
+    def crop(self, photograph_id: int, line_id: int) -> Image:
+        """A line as it stands on the scan, turned to be read, with a little room around it."""
+        lines = self.lines([self.reader.photograph(photograph_id).id]).get(photograph_id, [])
+        line = next((each for each in lines if each.id == line_id), None)
+        if line is None or (preview := self.reader.preview(line.photograph_id)) is None:
+            raise NotFound("That line cannot be shown.")
+        image, box = load_picture(preview).image, line.box
+        room = 0.6 * min(
+            (box.right - box.left) * image.width, (box.bottom - box.top) * image.height
+        )
+        x, y = room / image.width, room / image.height
+        around = Box(box.left - x, box.top - y, box.right + x, box.bottom + y)
+        return around.crop(image).rotate(line.turn, expand=True)
+
+    def correct(self, line_id: int, text: str, *, by: str) -> None:
+        """Put `text` in place of a reading, which is kept. No text strikes the line out."""
+        _change(
+            self.reader.store,
+            line_id,
+            "(text, corrected_by, corrected_at) = (?, ?, ?)",
+            *_typed(text, by),
+        )
+
+    def add(self, photograph_id: int, text: str, *, by: str) -> None:
+        """Type in what the reader missed, such as handwriting."""
+        if not text.strip():
+            raise TdirError("Type what is written.")
+        with self.reader.store.transaction() as db:
+            require_photographs(self.reader.store, [photograph_id])
+            db.execute(
+                "INSERT INTO lines (photograph_id, text, corrected_by, corrected_at, as_read, "
+                "confidence, box_left, box_top, box_right, box_bottom, turn) "
+                "VALUES (?, ?, ?, ?, '', 1, ?, ?, ?, ?, 0)",
+                (photograph_id, *_typed(text, by), *astuple(_ANYWHERE)),
+            )
+            find_dates(self.reader.store, [photograph_id])
+
+    def dismiss_date(self, line_id: int, dismissed: bool = True) -> None:
+        """Say that the date in a line is not the photograph's, or take that back."""
+        _change(self.reader.store, line_id, "not_a_date = ?", dismissed)
+
+
+def read_caption(store: Store, photograph_id: int) -> str:
+    """The longest line of words in a front's margin, or else on its back: a title to suggest."""
+    rows = store.db.execute(
+        f"SELECT l.*, is_back AS on_back FROM ({SCANS}) JOIN lines l ON l.photograph_id = scan "
+        "LEFT JOIN records USING (photograph_id)",
+        (id_list([photograph_id]),),
+    )
+    lines = [(bool(row["on_back"]), _text_line(row)) for row in rows]
+    captions = [
+        (not on_back, len(line.text), line.text)
+        for on_back, line in lines
+        if (on_back or is_in_margin(line)) and is_caption(line)
+    ]
+    return max(captions)[2] if captions else ""
+
+
+def keep_reading(store: Store, photograph_id: int, lines: Sequence[TextLine]) -> None:
+    """Store what the reader found, except where an editor has corrected an earlier reading."""
+    with store.transaction() as db:
+        db.execute(
+            "DELETE FROM lines WHERE photograph_id = ? AND corrected_by = ''", (photograph_id,)
+        )
+        kept = db.execute("SELECT * FROM lines WHERE photograph_id = ?", (photograph_id,))
+        corrected = [_box(row) for row in kept if row["as_read"]]
+        db.executemany(
+            "INSERT INTO lines (photograph_id, text, as_read, confidence, box_left, box_top, "
+            "box_right, box_bottom, turn) VALUES (?1, ?2, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+            [
+                (photograph_id, line.text, line.confidence, *astuple(line.box), line.turn)
+                for line in lines
+                if all(line.box.overlap(box) < _SAME_LINE for box in corrected)
+            ],
+        )
+        db.execute("UPDATE readings SET is_read = 1 WHERE photograph_id = ?", (photograph_id,))
+        find_dates(store, [photograph_id])
+
+
+def find_dates(store: Store, photograph_ids: Iterable[int]) -> None:
+    """Look again for the date on each of these scans, inside the caller's transaction."""
+    db = store.db
+    for scan in photograph_ids:
+        db.execute("DELETE FROM written_dates WHERE photograph_id = ?", (scan,))
+        rows = db.execute(
+            "SELECT l.*, is_back OR bare_paper >= ? AS back FROM lines l "
+            "LEFT JOIN records USING (photograph_id) LEFT JOIN readings USING (photograph_id) "
+            "WHERE photograph_id = ? AND text != '' AND NOT not_a_date ORDER BY id",
+            (LIKE_A_BACK, scan),
+        ).fetchall()
+        lines = [_text_line(row) for row in rows]
+        if rows and (found := find_date(lines, back=bool(rows[0]["back"]))):
+            date = (found.text, found.edtf, *astuple(found.years), found.strength)
+            db.execute(
+                "INSERT INTO written_dates VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                (scan, rows[found.line]["id"], *date),
+            )
+
+
+def copy_writing(copy: Store) -> None:
+    """From the archive attached as `source`, the writing on these scans, without its history."""
+    copy.db.execute(
+        "INSERT INTO main.lines (id, photograph_id, text, as_read, confidence, box_left, box_top, "
+        "                        box_right, box_bottom, turn) "
+        "SELECT id, photograph_id, text, text, confidence, box_left, box_top, "
+        "       box_right, box_bottom, turn FROM source.lines "
+        "WHERE photograph_id IN (SELECT id FROM main.photographs) AND text != ''"
+    )
+    copy.db.execute(
+        "INSERT INTO main.written_dates SELECT * FROM source.written_dates "
+        "WHERE line_id IN (SELECT id FROM main.lines)"
+    )
+
+
+def _select(reader: Reader, ids: Iterable[int], join: str, order: str) -> sqlite3.Cursor:
+    shown = " AND ".join(is_shown(each, reader.audience) for each in ("s.owner", "s.scan"))
+    return reader.store.db.execute(
+        f"SELECT owner, l.*, coalesce(is_back, 0) AS on_back{', w.*' * bool(join)} "
+        f"FROM ({SCANS}) s JOIN lines l ON l.photograph_id = scan {join} "
+        "LEFT JOIN records r ON r.photograph_id = scan "
+        f"WHERE text != '' AND {shown} {order}",
+        (id_list(ids),),
+    )
+
+
+def _line(row: sqlite3.Row) -> Line:
+    return Line(
+        row["id"],
+        row["photograph_id"],
+        row["text"],
+        _confidence(row),
+        _box(row),
+        row["turn"],
+        bool(row["on_back"]),
+        row["as_read"],
+        row["corrected_by"],
+        bool(row["not_a_date"]),
+    )
+
+
+def _text_line(row: sqlite3.Row) -> TextLine:
+    """What was typed in counts as a caption."""
+    box = _box(row) if row["as_read"] else _CAPTION
+    return TextLine(row["text"], _confidence(row), box, row["turn"])
+
+
+def _box(row: sqlite3.Row) -> Box:
+    return Box(row["box_left"], row["box_top"], row["box_right"], row["box_bottom"])
+
+
+def _confidence(row: sqlite3.Row) -> float:
+    return 1.0 if row["corrected_by"] else float(row["confidence"])
+
+
+def _change(store: Store, line_id: int, assignment: str, *values: object) -> None:
+    with store.transaction() as db:
+        changed = db.execute(
+            f"UPDATE lines SET {assignment} WHERE id = ? RETURNING photograph_id",
+            (*values, line_id),
+        ).fetchall()
+        if not changed:
+            raise NotFound("That line is gone: its scan has changed or was removed.")
+        find_dates(store, changed[0])
+
+
+def _typed(text: str, by: str) -> tuple[str, str, str]:
+    if len(text) > _LONGEST_LINE:
+        raise TdirError(f"That line is too long: {_LONGEST_LINE} characters at most.")
+    return one_line(text), *signature(by)

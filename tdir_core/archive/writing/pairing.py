@@ -1,0 +1,262 @@
+"""Which scan is the back of which: by the archivist's word, the catalogue's, or the files' names.
+
+All of them end in `records.item` and `records.is_back`, which is all that the rest of TDIR reads.
+A scan that merely looks like a back is offered as one, and waits for the archivist.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import PurePosixPath
+
+from tdir_core.archive.records.photographs import backs_of, require_photographs
+from tdir_core.archive.records.signatures import signature
+from tdir_core.archive.records.visibility import ForEditors
+from tdir_core.archive.restrictions.marks import cover_other_scans
+from tdir_core.archive.store.database import Store
+from tdir_core.archive.writing.lines import LIKE_A_BACK, find_dates
+from tdir_core.errors import NotFound, TdirError
+
+_ONLY_BACKS = "verso|r(?:ü|ue|u)ckseite|achterkant|achterzijde|baksida|reverso|dorso"
+BACK_WORDS = f"{_ONLY_BACKS}|back|backside|reverse|revers|vers|rs|achter|retro|dos"
+_FRONTS = (
+    "recto|front|fronte|obverse|vorderseite|vs|voor|voorkant|voorzijde|face|avers|anverso|framsida"
+    "|fram"
+)
+_SIDE = re.compile(rf"(.+?)(?:[ _.-]+|(?<=\d))\(?({BACK_WORDS}|{_FRONTS}|[abfrv])\)?")
+_SIDE_FOLDER = re.compile(rf"({BACK_WORDS}|{_FRONTS})(?:s|n|en)?")
+_COULD_BE_A_BACK = 0.6  # of bare paper: a back may be stained, or covered in stamps
+
+Side = tuple[str | None, bool]  # a record's item, and whether it is a back
+
+_PAIRS_A_TURN = 2000  # each turn reads all pairs, so there must not be many turns
+_ADD_PAIR = "INSERT INTO pairs (back_id, front_id, basis) VALUES (?, ?, ?)"
+_DROP_PAIR = "DELETE FROM pairs WHERE (back_id, front_id, basis) = (?, ?, ?)"
+
+
+@dataclass(frozen=True)
+class ScanName:
+    id: int
+    folder: str
+    name: str  # without its side and extension
+    side: str
+    extension: str
+    bare_paper: float
+
+    @classmethod
+    def of(cls, photograph_id: int, root: int, file: str, bare_paper: float) -> "ScanName":
+        path = PurePosixPath(unicodedata.normalize("NFC", file).casefold())
+        folder, name, side = path.parent, path.stem, ""
+        if named := _SIDE.fullmatch(name):
+            name, side = named.groups()
+        if filed := _SIDE_FOLDER.fullmatch(folder.name):  # backs/12.tif beside fronts/12.tif
+            folder, side = folder.parent, side or filed[1]
+        return cls(photograph_id, f"{root}/{folder}", name, side, path.suffix, bare_paper)
+
+    def is_named_back_of(self, front: "ScanName") -> bool:
+        """Where a name could mean something else, the picture must bear it out: `12_b` may be a
+        second frame, `house back` the back of a house, and German has v for the front.
+        """
+        paper = self.bare_paper >= _COULD_BE_A_BACK and self.bare_paper > front.bare_paper
+        if re.fullmatch(BACK_WORDS, front.side):
+            return False
+        if re.fullmatch(BACK_WORDS, self.side):
+            return paper or self.name[-1].isdigit() or bool(re.fullmatch(_ONLY_BACKS, self.side))
+        if (front.side, self.side) == ("r", "v"):
+            return not front.is_named_back_of(self)
+        if (front.side, self.side) in (("v", "r"), ("v", "a"), ("", "r")):
+            return paper and self.bare_paper >= LIKE_A_BACK > front.bare_paper
+        return paper and self.side in ("b", "v") and front.side not in ("b", "v")
+
+
+class Backs(ForEditors):
+    """Which back is whose."""
+
+    def offered_pairs(self) -> dict[int, int]:
+        """Each scan that looks like a back and is nobody's yet, with the scan before it."""
+        rows = self.store.db.execute(
+            "SELECT back_id, front_id FROM pairs offer JOIN photographs p ON p.id = back_id "
+            "WHERE basis = 'looks' AND back_id NOT IN "
+            "    (SELECT back_id FROM pairs WHERE basis = 'archivist') "
+            "AND NOT EXISTS (SELECT 1 FROM records WHERE is_back AND item NOTNULL "
+            "    AND photograph_id IN (offer.back_id, offer.front_id)) "
+            "AND NOT EXISTS (SELECT 1 FROM backs "
+            "    WHERE front_id IN (offer.back_id, offer.front_id)) "
+            "ORDER BY file"
+        )
+        return dict(rows.fetchall())
+
+    def neighbours(self, photograph_id: int, reach: int = 5) -> list[str]:
+        """The files around a scan that could be its front: the one before it first."""
+        around = (
+            "SELECT file FROM photographs LEFT JOIN records ON photograph_id = id "
+            "WHERE is_back IS NOT 1 AND file {} (SELECT file FROM photographs WHERE id = ?) "
+            "ORDER BY file {} LIMIT ?"
+        )
+        return [
+            file
+            for direction in (("<", "DESC"), (">", "ASC"))
+            for (file,) in self.store.db.execute(around.format(*direction), (photograph_id, reach))
+        ]
+
+    def find_scan(self, name: str) -> int:
+        """The id of the one scan that has this file name, with or without its folders."""
+        name = name.strip().replace("\\", "/")
+        ending = "substr(file, -length(?1) - 1) = '/' || ?1"
+        for condition in ("file = ?1", ending):
+            found = self.store.db.execute(
+                f"SELECT id FROM photographs WHERE {condition}", (name,)
+            ).fetchall()
+            if len(found) > 1:
+                raise TdirError(f"Several scans are called “{name}”. Give its folder too.")
+            if found:
+                return int(found[0][0])
+        raise NotFound(f"This archive has no scan called “{name}”.")
+
+    def pair(self, fronts_by_back: Mapping[int, int], *, by: str) -> None:
+        """Make each of these scans the back of a photograph, whatever names and catalogues say."""
+        with self.store.transaction() as db:
+            require_photographs(self.store, [*fronts_by_back, *fronts_by_back.values()])
+            for back, front in fronts_by_back.items():
+                is_back = "SELECT 1 FROM records WHERE photograph_id = ? AND is_back"
+                if front == back:
+                    raise TdirError("A scan cannot be its own back.")
+                if front in fronts_by_back or db.execute(is_back, (front,)).fetchone():
+                    raise TdirError(
+                        "A back cannot have a back. Choose the front, or unpair it first."
+                    )
+                if backs_of(self.store, [back]):
+                    raise TdirError("That photograph has a back of its own. Unpair them first.")
+            _decide(self.store, fronts_by_back.items(), by)
+
+    def unpair(self, back_ids: Iterable[int], *, by: str) -> None:
+        """Say that these are photographs in their own right. They are not paired or offered again.
+
+        One that looks like a back stays hidden as one: it may only have had the wrong front.
+        """
+        with self.store.transaction():
+            _decide(
+                self.store, [(back, None) for back in require_photographs(self.store, back_ids)], by
+            )
+
+    def forget_pairing(self, back_ids: Iterable[int]) -> None:
+        """Take back what an archivist said of these scans, so that names and looks count again."""
+        with self.store.transaction() as db:
+            db.executemany(
+                "DELETE FROM pairs WHERE back_id = ? AND basis = 'archivist'",
+                [(back,) for back in require_photographs(self.store, back_ids)],
+            )
+            _write_sides(self.store)
+
+
+def is_named_a_back(file: str) -> bool:
+    """Whether the name can mean nothing else, even with no front beside it."""
+    return ScanName.of(0, 0, file, 0).is_named_back_of(ScanName.of(0, 0, "front", 0))
+
+
+def pair_scans(store: Store) -> None:
+    """Bring the pairs and the offers up to date with the files and the records."""
+    rows = store.db.execute(
+        "SELECT id, root_id, file, coalesce(bare_paper, 0) FROM photographs "
+        "LEFT JOIN readings ON photograph_id = id WHERE root_id IS NOT NULL"
+    )
+    scans = [ScanName.of(*row) for row in rows]
+    wanted = {(*each, "name") for each in _by_name(scans)}
+    wanted |= {(*each, "looks") for each in _by_looks(scans)}
+    stored = "SELECT back_id, front_id, basis FROM pairs WHERE basis != 'archivist'"
+    present = {tuple(row) for row in store.db.execute(stored)}
+    # A back's old pair goes just before its new one comes.
+    changes = sorted(present ^ wanted, key=lambda pair: (pair[0], pair in wanted))
+    with store.transaction() as db:
+        for done, change in enumerate(changes):
+            if done and not done % _PAIRS_A_TURN:
+                _write_sides(store)
+                store.make_way()
+            db.execute(_ADD_PAIR if change in wanted else _DROP_PAIR, change)
+        _write_sides(store)
+
+
+def _decide(store: Store, pairs: Iterable[tuple[int, int | None]], by: str) -> None:
+    signed = signature(by)
+    store.db.executemany(
+        "INSERT OR REPLACE INTO pairs VALUES (?, ?, 'archivist', ?, ?)",
+        [(*each, *signed) for each in pairs],
+    )
+    _write_sides(store)
+
+
+def _by_name(scans: Sequence[ScanName]) -> Iterator[tuple[int, int]]:
+    namesakes = defaultdict(list)
+    for scan in scans:
+        namesakes[scan.folder, scan.name].append(scan)
+    for group in namesakes.values():
+        for back in (each for each in group if each.side):
+            fronts = [each for each in group if each is not back and back.is_named_back_of(each)]
+            # Where masters and small copies lie together, each back goes with its own kind.
+            fronts.sort(key=lambda front: (front.extension != back.extension, front.side))
+            if fronts:
+                yield back.id, fronts[0].id
+
+
+def _by_looks(scans: Sequence[ScanName]) -> Iterator[tuple[int, int]]:
+    for front, back in pairwise(sorted(scans, key=_box_order)):
+        if front.folder == back.folder and front.bare_paper < LIKE_A_BACK <= back.bare_paper:
+            yield back.id, front.id
+
+
+def _box_order(scan: ScanName) -> tuple[object, ...]:
+    """With scan 9 before scan 10."""
+    name = re.sub(r"\d+", lambda number: number[0].zfill(20), scan.name)
+    return scan.folder, scan.extension, name, scan.side
+
+
+def _write_sides(store: Store) -> None:
+    """Lay the pairs over what the catalogue says. A trigger in schema.sql keeps them there."""
+    db = store.db
+    rows = db.execute(
+        "SELECT p.id, iif(s.photograph_id IS NULL, r.item, listed_item), "
+        "       coalesce(listed_back, r.is_back, 0), s.photograph_id, s.item, s.is_back "
+        "FROM photographs p LEFT JOIN records r ON r.photograph_id = p.id "
+        "LEFT JOIN sides s ON s.photograph_id = p.id WHERE p.id IN "
+        "(SELECT back_id FROM pairs UNION SELECT front_id FROM pairs "
+        " UNION SELECT photograph_id FROM sides)"
+    ).fetchall()
+    listed: dict[int, Side] = {row[0]: (row[1], bool(row[2])) for row in rows}
+    present = {row[0]: (row[4], bool(row[5])) for row in rows if row[3]}
+    wanted = _sides(store, listed)
+    changed = [scan for scan in listed if wanted.get(scan) != present.get(scan)]
+    for scan in changed:
+        db.execute("DELETE FROM sides WHERE photograph_id = ?", (scan,))
+        db.execute(
+            "INSERT INTO records (photograph_id, item, is_back) VALUES (?1, ?2, ?3) "
+            "ON CONFLICT DO UPDATE SET (item, is_back) = (?2, ?3)",
+            (scan, *wanted.get(scan, listed[scan])),
+        )
+        if scan in wanted:
+            db.execute(
+                "INSERT INTO sides VALUES (?, ?, ?, ?, ?)", (scan, *wanted[scan], *listed[scan])
+            )
+    find_dates(store, changed)  # a bare year counts for more on a back
+    cover_other_scans(store)
+
+
+def _sides(store: Store, listed: Mapping[int, Side]) -> dict[int, Side]:
+    """What is to differ from the catalogue."""
+    pairs = "SELECT back_id, front_id FROM pairs WHERE basis = ?"
+    said: dict[int, int | None] = dict(store.db.execute(pairs, ("archivist",)).fetchall())
+    said_fronts = set(said.values())
+    named = {
+        back: front
+        for back, front in store.db.execute(pairs, ("name",))
+        if back not in said_fronts and not said.get(front)
+        if not (all(listed[back]) or listed[front][1])  # the catalogue has paired them its own way
+    }
+    sides: dict[int, Side] = dict.fromkeys(said, (None, False))
+    for back, front in (named | said).items():
+        if front is not None:
+            item = (None if front in said else listed[front][0]) or f"pair:{front}"
+            sides[front], sides[back] = (item, False), (item, True)
+    return {scan: side for scan, side in sides.items() if side != listed[scan]}
