@@ -44,7 +44,7 @@ def archive(tmp_path_factory):
             )
         header = ["Datei", "Unused", "Titel", "Datierung", "Donor"]
         opened.store.db.execute(
-            "INSERT INTO catalogues (path, header) VALUES (?, ?)",
+            "UPDATE catalogues SET (path, header) = (?, ?)",
             (str(opened.store.folder / "c.csv"), json.dumps(header)),
         )
         yield opened

@@ -140,15 +140,15 @@ def _judge_earlier_listings(db: sqlite3.Connection, catalogue: Remembered) -> No
 def _set_aside_removed(db: sqlite3.Connection) -> None:
     """Format 2 kept their work only in the runs. It is put back for a moment, to be read."""
     steps = db.execute(
-        "SELECT run_id, turn, table_name, row_id, was FROM run_steps WHERE kind = 'delete' "
+        "SELECT table_name, row_id, was FROM run_steps WHERE kind = 'delete' "
         "AND table_name IN (SELECT value FROM json_each(?)) ORDER BY id DESC",
         (json.dumps(["photographs", "places", "listings", "records", *WORK_TABLES]),),
     ).fetchall()
     known = "SELECT digest FROM photographs UNION SELECT digest FROM set_aside"
     present = {row[0] for row in db.execute(known)}
     removals = {
-        step["row_id"]: step
-        for step in reversed(steps)
+        step["row_id"]
+        for step in steps
         if step["table_name"] == "photographs" and json.loads(step["was"])["digest"] not in present
     }
     db.execute("SAVEPOINT returned")
@@ -168,10 +168,4 @@ def _set_aside_removed(db: sqlite3.Connection) -> None:
     db.execute("ROLLBACK TO returned")
     db.execute("RELEASE returned")
     db.executemany("UPDATE removed SET file = ? WHERE digest = ?", files)
-    for row in kept:
-        db.execute("INSERT INTO set_aside VALUES (?, ?, ?, ?, ?, ?)", row)
-        run, turn = removals[row["photograph_id"]][:2]  # undoing that run takes this back too
-        db.execute(
-            "INSERT INTO run_steps VALUES (NULL, ?, 'insert', 'set_aside', ?, NULL, ?)",
-            (run, row["id"], turn),
-        )
+    db.executemany("INSERT INTO set_aside VALUES (?, ?, ?, ?, ?, ?)", kept)

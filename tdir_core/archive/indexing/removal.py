@@ -271,6 +271,10 @@ def _undo(store: Store, undoing: dict[str, Any], tally: Tally) -> None:
             for row in db.execute(named, (id_list(restored),)):
                 tally.add("photographs_return", row["file"])
             if restored and is_real:
+                # An upgrade sets work aside outside the run that removed its photograph.
+                db.execute(
+                    f"DELETE FROM set_aside WHERE photograph_{_CHOSEN}", (id_list(restored),)
+                )
                 hold_unscreened(store, restored)
                 mark_outdated(store, restored)  # the head may be another by now
                 if of_format_2 := _ids(store, unjudged, id_list(restored)):

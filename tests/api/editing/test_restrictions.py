@@ -65,6 +65,7 @@ def server(tmp_path_factory):
         with archive.store.transaction() as db:
             db.execute("UPDATE photographs SET latest_year = 2000")  # their looks have been judged
             db.execute("UPDATE photographs SET missing = 1 WHERE id = ?", (GONE,))
+            db.execute("UPDATE places SET missing = 1 WHERE photograph_id = ?", (GONE,))
             db.execute("UPDATE photographs SET like_a_back = 1 WHERE id = ?", (PAPER,))
             db.executemany(
                 "INSERT INTO relations (photograph_id, other_id, kind) "

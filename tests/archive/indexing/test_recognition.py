@@ -188,6 +188,15 @@ def test_a_missing_master_is_offered_to_the_copy_that_was_there_before(opened, a
     add()
     [offer] = opened.held_back.comparisons()
     assert (offer.photograph_id, offer.other_id, offer.hidden) == (7, 2, False)
+    shown = public(opened)
+    opened.held_back.answer_comparison(7, 2, "replaces", False, by="Ada")
+    assert opened.held_back.comparisons() == []
+    opened.held_back.answer_comparison(7, 2, "replaces", None, by="Ada")
+    assert (opened.held_back.comparisons(), public(opened)) == ([offer], shown)
+    with pytest.raises(NotFound):
+        opened.held_back.answer_comparison(7, 99, "replaces", False, by="Ada")
+    with pytest.raises(NotFound):
+        opened.removal.hand_over(2, 2)
     opened.removal.hand_over(2, 7)
     assert work(opened)["small.jpg"] == own(2)
     with pytest.raises(NotFound):
