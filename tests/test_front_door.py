@@ -1,6 +1,7 @@
 """The application reaches an archive only through `Archive`, and a visitor's holds nothing back."""
 
 import ast
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
@@ -70,6 +71,15 @@ def test_a_visitors_archive_returns_no_restricted_photograph(archive):
         lambda archive: archive.queues.waiting(scope=Scope("harbour")),
         lambda archive: archive.learner,
         lambda archive: archive.sources.folders(),
+        lambda archive: archive.original(1),
+        lambda archive: archive.publish([], "unwritten"),
+        lambda archive: archive.dating.proposals([1]),
+        lambda archive: archive.queues.conflict(1),
+        lambda archive: archive.sorting.series([1]),
+        lambda archive: archive.map.update(),
+        lambda archive: archive.writing.add(1, "1931", by="Ada"),
+        *map(attrgetter, ["removal", "spans", "backs", "held_back", "questions", "upkeep"]),
+        *map(attrgetter, ["cataloguing", "learning", "closer_look", "training"]),
     ],
 )
 def test_a_visitors_archive_refuses_an_editors_work(archive, act):

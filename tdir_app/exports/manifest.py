@@ -39,15 +39,21 @@ def write_manifest(request: ExportRequest) -> None:
         request.destination,
         replace(request, base_url=request.base_url or _DEFAULT_BASE_URL),
     )
+    pictures, kept = path.with_name(f"{path.stem}-pictures"), set()
     with files_together(path.parent) as create:
 
         def keep(name: str, preview: Path) -> None:
+            kept.add(path.parent / name)
             with create(name) as file:
                 file.write(preview.read_bytes())
 
-        manifest = _manifest(request, path.name, f"{path.stem}-pictures", keep)
+        manifest = _manifest(request, path.name, pictures.name, keep)
         with create(path.name) as file:
             file.write(manifest)
+    # An earlier manifest of this name may have shown what is restricted by now.
+    for earlier in set(pictures.glob("*.jpg")) - kept:
+        if earlier.stem.isdecimal():
+            earlier.unlink()
 
 
 def write_package(request: ExportRequest) -> None:

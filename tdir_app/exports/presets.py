@@ -43,7 +43,7 @@ class Preset:
 PRESETS = {
     "xlsx": Preset(write_columns, (".xlsx",)),
     "csv": Preset(write_columns, (".csv",)),
-    "html": Preset(write_contact_sheet, (".html",)),
+    "html": Preset(write_contact_sheet, (".html",), on_request=True),
     "xmp": Preset(sidecars.write_sidecars, (".zip", "", ".xmp")),
     "iiif": Preset(manifest.write_manifest, (".json",), to_publish=True, on_request=True),
     "semicolons": Preset(partial(write_columns, separator=";"), (".csv",)),
@@ -86,7 +86,8 @@ def export(
     no address of its own is served, and without it previews are copied beside the manifest.
     `parent` is what the items go under in AtoM or ArchivesSpace. A list's `entries` give an exhibit
     its captions and pairs. What is made to be published has only the `public_fields` of the
-    columns. `with_restricted` puts all that editors see into a manifest or embedded copies.
+    columns. `with_restricted` puts all that editors see into a manifest, a contact sheet or
+    embedded copies.
     """
     path = Path(destination).expanduser()
     chosen = find_preset(preset, path)

@@ -15,8 +15,8 @@ from tdir_core.archive.editing.spans import Spans
 from tdir_core.archive.exploring.map import Map, MapMemory
 from tdir_core.archive.exploring.timeline import Timeline
 from tdir_core.archive.indexing import index
-from tdir_core.archive.indexing.catalogue import remembered
 from tdir_core.archive.indexing.closer_pass import CloserLooking
+from tdir_core.archive.indexing.known_catalogues import remembered
 from tdir_core.archive.indexing.options import IndexOptions, IndexReport
 from tdir_core.archive.indexing.rejudging import open_store
 from tdir_core.archive.indexing.removal import Removal

@@ -32,8 +32,8 @@ from tdir_core.model.periods import PERIOD_YEARS
 from tdir_core.model.samples import Samples
 from tdir_core.model.space import Space
 from tdir_core.model.training.own_dates import correct
-from tdir_core.model.training.pairs import ABLATIONS
 from tdir_core.model.training.recipes import FEWEST_DATES, archive_head, portable_head, space_for
+from tdir_core.model.variants import ABLATIONS
 from tdir_core.progress import Progress, silent
 
 DEFAULT, PAPER = "what plus when (the default)", "the paper's queries"

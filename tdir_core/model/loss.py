@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize
 
 from tdir_core.model.space import DIMENSIONS, PERIOD_SCALE
-from tdir_core.model.training.pairs import FULL, Variant
+from tdir_core.model.variants import FULL, Variant
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,8 @@ class Sheet(HTMLParser):
 
 
 def test_it_holds_its_pictures_and_markup_stays_text(archive, tmp_path, nasty):
-    sheet = Sheet(export(archive, archive.photographs(), tmp_path / "out.html", title="<i>Show"))
+    asked = {"title": "<i>Show", "with_restricted": True}
+    sheet = Sheet(export(archive, archive.photographs(), tmp_path / "out.html", **asked))
     outside = [link for link in sheet.links if not link.startswith("data:image/jpeg;base64,/9j/")]
     assert sheet.tags.count("img") == 6
     assert outside == ["https://example.org/record 4"]
@@ -29,6 +30,12 @@ def test_it_holds_its_pictures_and_markup_stays_text(archive, tmp_path, nasty):
 
 
 def test_too_many_photographs_are_refused(archive, tmp_path, monkeypatch):
-    monkeypatch.setattr(contact_sheet, "MAX_PHOTOGRAPHS", 5)
-    with pytest.raises(ExportError, match="at most 5 photographs"):
+    monkeypatch.setattr(contact_sheet, "MAX_PHOTOGRAPHS", 4)
+    with pytest.raises(ExportError, match="at most 4 photographs"):
         export(archive, archive.photographs(), tmp_path / "out.html")
+
+
+def test_a_restricted_photograph_is_left_out_unless_it_is_asked_for(archive, tmp_path):
+    sheet = Sheet(export(archive, archive.photographs(), tmp_path / "out.html"))
+    assert sheet.tags.count("img") == 5
+    assert "Secret" not in sheet.texts

@@ -87,3 +87,10 @@ def test_restricted_photographs_go_in_only_when_asked_for(archive, tmp_path, nam
         return any(b"Secret" in each.read_bytes() or each.stem == "6" for each in files)
 
     assert (holds_it("plain"), holds_it("asked", with_restricted=True)) == (False, True)
+
+
+def test_one_made_again_leaves_no_picture_that_it_no_longer_shows(archive, tmp_path):
+    manifest_of(archive, archive.photographs([1, 6]), tmp_path, with_restricted=True)
+    (tmp_path / "my show-pictures" / "logo.jpg").touch()
+    manifest_of(archive, archive.photographs([1, 6]), tmp_path)
+    assert sorted(each.name for each in tmp_path.glob("*-pictures/*")) == ["1.jpg", "logo.jpg"]

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from tdir_core.model.loss import Side, TdirLoss
-from tdir_core.model.training.pairs import Variant
+from tdir_core.model.variants import Variant
 
 EARLY, LATE = torch.tensor([[1.0, 0]]), torch.tensor([[0.0, 1]])
 FIRST = torch.tensor([0])

@@ -58,11 +58,11 @@ class Dating:
     """Proposed dates, each with its evidence."""
 
     def __init__(self, searcher: Searcher) -> None:
-        self.searcher = searcher
+        self.searcher, self.store = searcher, searcher.store
 
     def evidence(self, photograph_id: int) -> Evidence:
         """For a dated photograph, it all comes from a model that never saw that date."""
-        store, head = self.searcher.store, self.searcher.head
+        store, head = self.store, self.searcher.head
         with store.snapshot() as db:
             photograph = self.searcher.photograph(photograph_id)
             proposal = read_proposals(store, [photograph_id]).get(photograph_id)
@@ -97,7 +97,7 @@ class Dating:
         curves = self.searcher.year_curve(example)[None]
         year, low, high = astuple(summarise(curves, head.years)[0])
         nearest = [each.photograph for each in _look_alikes(self.searcher, features, [], [])]
-        copies = copies_among(self.searcher.store, image, [each.id for each in nearest])
+        copies = copies_among(self.store, image, [each.id for each in nearest])
         return Evidence(
             Proposal(year, low, high, head.name),
             curves[0],
@@ -113,13 +113,13 @@ class Dating:
         return _date_objects(self.searcher.head, found, crops)
 
     def proposals(self, photograph_ids: Iterable[int]) -> dict[int, Proposal]:
-        check_editor(self.searcher.store)
-        return read_proposals(self.searcher.store, photograph_ids)
+        check_editor(self.store)
+        return read_proposals(self.store, photograph_ids)
 
     def count_outdated(self) -> int:
         """How many estimates have yet to follow a new head or span."""
-        check_editor(self.searcher.store)
-        return count_outdated(self.searcher.store)
+        check_editor(self.store)
+        return count_outdated(self.store)
 
 
 def _date_objects(

@@ -44,7 +44,7 @@ class Queues:
     """What waits to be dated, or to be looked at again."""
 
     def __init__(self, searcher: Searcher) -> None:
-        self.searcher = searcher
+        self.searcher, self.store = searcher, searcher.store
 
     def waiting(self, queue: Queue = "review", scope: Scope = EVERYTHING) -> list[int]:
         """Photograph ids.
@@ -54,19 +54,17 @@ class Queues:
         turned down, and `doubts` the dates to doubt, the least likely first.
         """
         if queue != "review" or scope.folder:  # doubts, and the names of folders, are not public
-            check_editor(self.searcher.store)
+            check_editor(self.store)
         if queue == "doubts":
             return [doubt.photograph_id for doubt in self.doubts(scope)]
         table = self.searcher.table
         proposed = table.rejected if queue == "rejected" else ~np.isnan(table.year)
         waiting = proposed & ~table.known & ~table.accepted & self.searcher.in_results(table)
-        _, rows = table.find(scope.photograph_ids(self.searcher.store))
+        _, rows = table.find(scope.photograph_ids(self.store))
         rows = rows[waiting[rows]]
         written = table.among(Writing(self.searcher).all_dates())
         backs = table.among(
-            Backs(self.searcher.store).offered_pairs()
-            if self.searcher.public_fields is None
-            else ()
+            Backs(self.store).offered_pairs() if self.searcher.public_fields is None else ()
         )
         keys = (table.year_to - table.year_from, ~backs, ~written)
         ids: list[int] = table.ids[rows[np.lexsort([key[rows] for key in keys])]].tolist()
@@ -74,7 +72,7 @@ class Queues:
 
     def doubts(self, scope: Scope = EVERYTHING) -> list[Doubt]:
         """First what a decision, the writing or a copy contradicts; then the least likely."""
-        check_editor(self.searcher.store)
+        check_editor(self.store)
         table, chances = self.searcher.table, self.searcher.cache.chances
         judged = np.flatnonzero(~np.isnan(chances.chance))
         dated = table.take(
@@ -83,10 +81,10 @@ class Queues:
         chance, settled = chances.chance[dated.ids], chances.settled[dated.ids]
         first, last = widest_years(dated.year_from, dated.year_to, dated.approximate)
 
-        conflicts = dated.among(row[0] for row in self.searcher.store.db.execute(_CONFLICTS))
+        conflicts = dated.among(row[0] for row in self.store.db.execute(_CONFLICTS))
         contradicted = _contradicted_in_writing(self.searcher, dated, first, last) & ~settled
         gaps, copy_ids = np.zeros(len(chance)), np.zeros(len(chance), np.int64)
-        for pair in _pairs_of_copies(self.searcher.store, dated, first, last).tolist():
+        for pair in _pairs_of_copies(self.store, dated, first, last).tolist():
             suspect, copy = sorted(pair, key=lambda row: (settled[row], chance[row]))
             gap = max(first[suspect] - last[copy], first[copy] - last[suspect])
             if gap > gaps[suspect] and not settled[suspect]:
@@ -94,7 +92,7 @@ class Queues:
 
         doubted = conflicts | contradicted | (gaps > 0) | ((chance < UNLIKELY) & ~settled)
         if scope != EVERYTHING:
-            doubted &= dated.among(scope.photograph_ids(self.searcher.store))
+            doubted &= dated.among(scope.photograph_ids(self.store))
         order = np.lexsort((chance, gaps <= NEAR_YEARS, ~contradicted, ~conflicts))
         found = (column[order[doubted[order]]].tolist() for column in (dated.ids, chance, copy_ids))
         return [
@@ -103,13 +101,13 @@ class Queues:
 
     def conflict(self, photograph_id: int) -> tuple[str, Decision] | None:
         """A catalogue's or a file's date that came after a decision and against it; and that."""
-        check_editor(self.searcher.store)
-        row = self.searcher.store.db.execute(
+        check_editor(self.store)
+        row = self.store.db.execute(
             f"{_CONFLICTS} AND photograph_id = ?", (photograph_id,)
         ).fetchone()
         if row is None:
             return None
-        made = Review(self.searcher.store).history(photograph_id)
+        made = Review(self.store).history(photograph_id)
         return row["date_text"], next(each for each in made if each.batch == row["batch"])
 
 

@@ -40,15 +40,15 @@ class Sorting:
     """A box on the light table."""
 
     def __init__(self, searcher: Searcher) -> None:
-        self.searcher = searcher
+        self.searcher, self.store = searcher, searcher.store
 
     def photographs_in(self, scope: Scope = EVERYTHING) -> list[int]:
         """The ids of a folder, a collection or everything. A back goes with its front."""
         if scope.folder:
-            check_editor(self.searcher.store)
+            check_editor(self.store)
         table = self.searcher.table
         ids: list[int] = table.ids[
-            table.among(scope.photograph_ids(self.searcher.store)) & self.searcher.in_results(table)
+            table.among(scope.photograph_ids(self.store)) & self.searcher.in_results(table)
         ].tolist()
         return ids
 
@@ -58,11 +58,11 @@ class Sorting:
         ids: list[int] = table.ids[table.find(list(photograph_ids))[1]].tolist()
         if order == "given" or not ids:
             return ids
-        ids = list(_in_box_order(self.searcher.store, ids))
+        ids = list(_in_box_order(self.store, ids))
         if order == "date":
             places: Ints = np.argsort(table.year[table.rows_of(ids)], kind="stable")
         elif order == "likeness":
-            places = _alike_together(_features(self.searcher.store, ids))
+            places = _alike_together(_features(self.store, ids))
         else:
             return ids
         return [ids[place] for place in places.tolist()]
@@ -73,10 +73,10 @@ class Sorting:
         One mount, roll or occasion looks alike, and is usually scanned in one go. So scans that lie
         close together in a folder need to look less alike than others.
         """
-        check_editor(self.searcher.store)
+        check_editor(self.store)
         if len(photograph_ids) > MOST_FOR_SERIES:
             return []
-        files = _in_box_order(self.searcher.store, photograph_ids)
+        files = _in_box_order(self.store, photograph_ids)
         place = {each: number for number, each in enumerate(files)}
         named: dict[str, list[int]] = {}
         for photograph in self.searcher.photographs(files):
@@ -85,9 +85,7 @@ class Sorting:
         found = [Series(name, ids, False) for name, ids in named.items()]
         if len(loose) >= _FEWEST_IN_SERIES:
             places = np.array([place[each] for each in loose])
-            for rows in _groups(
-                _features(self.searcher.store, loose), places, [files[i] for i in loose]
-            ):
+            for rows in _groups(_features(self.store, loose), places, [files[i] for i in loose]):
                 ids = [loose[row] for row in rows]
                 first, last = (PurePosixPath(files[ids[end]]).stem for end in (0, -1))
                 found.append(Series(f"{first} to {last}", ids, True))

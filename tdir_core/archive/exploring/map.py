@@ -92,15 +92,13 @@ class Map:
 
 def update_in_another_process(folder: Path, progress: Progress) -> None:
     """The stored map is whole at every moment, so the process may be ended at any."""
-    with (
-        subprocess.Popen(
-            [sys.executable, "-m", f"{__package__}.map_process", folder],
-            cwd=Path(__file__).parents[3],  # found even where it is not installed
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            text=True,
-        ) as process,
-    ):
+    with subprocess.Popen(
+        [sys.executable, "-m", f"{__package__}.map_process", folder],
+        cwd=Path(__file__).parents[3],  # found even where it is not installed
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as process:
         lines: SimpleQueue[str] = SimpleQueue()
         listener = Job()
         listener.start(lambda _: _pass_on(process.stdout or (), lines))

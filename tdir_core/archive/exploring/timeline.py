@@ -71,7 +71,7 @@ class Timeline:
     """The archive along the years."""
 
     def __init__(self, searcher: Searcher) -> None:
-        self.searcher = searcher
+        self.searcher, self.store = searcher, searcher.store
 
     def follow(
         self,
@@ -92,7 +92,7 @@ class Timeline:
         cache = self.searcher.cache
         table, hits = (
             cache.table,
-            find_words(self.searcher.store, asked.words, self.searcher.public_fields),
+            find_words(self.store, asked.words, self.searcher.public_fields),
         )
         resolved, searched = self.searcher.prepare(table, asked, hits)
         members = decades(table, searched)

@@ -3,157 +3,36 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
-from tdir_core.archive.indexing.folders import Folder, Root, prefix_of
+from tdir_core.archive.indexing.folders import Root
+from tdir_core.archive.indexing.known_catalogues import (
+    HAS_ROW,
+    Remembered,
+    drop_listings,
+    hidden_for,
+    keep_restrictions,
+    own_prefix,
+    remembered,
+)
 from tdir_core.archive.indexing.listings import Listing, list_items
 from tdir_core.archive.indexing.options import IndexReport
-from tdir_core.archive.indexing.record_rules import any_not_open
 from tdir_core.archive.indexing.scan import Survey, pages
 from tdir_core.archive.records.scopes import in_folder
 from tdir_core.archive.store.database import Store
-from tdir_core.errors import TdirError
 from tdir_core.progress import Progress
-from tdir_core.sources.addresses import is_address
 from tdir_core.sources.catalogues import (
     Catalogue,
     Matching,
     Row,
     match_rows,
     read_catalogue,
-    speaks_of_access,
     strictest,
 )
-
-HAS_ROW = "json_extract(said, '$.fields') NOTNULL"  # of a listing, unlike those of `hidden_for`
-_ALL = (
-    "SELECT c.*, root_id, prefix, r.path AS root FROM catalogues c "
-    "LEFT JOIN folders f ON f.id = folder_id LEFT JOIN roots r ON r.id = root_id ORDER BY c.id"
-)
-
-
-@dataclass(frozen=True)
-class Remembered:
-    """A catalogue of the archive. One with no location stands for records of unknown origin."""
-
-    id: int
-    folder_id: int | None
-    root_id: int | None
-    prefix: str
-    location: Path | str  # a file or an address
-    columns: Mapping[str, str]  # the corrections
-    header: list[str]
-    applied: list[Any] | None
-
-    @property
-    def name(self) -> str:
-        return PurePath(self.location).name
-
-    def version(self) -> list[int] | None:
-        """None if it is gone. An address has none to tell by, and is always read."""
-        if isinstance(self.location, str):
-            return [] if self.location else None
-        try:
-            status = self.location.stat()
-        except OSError:
-            return None
-        return [status.st_size, status.st_mtime_ns]
-
-
-def remembered(db: sqlite3.Connection) -> list[Remembered]:
-    """The earliest first."""
-    return [
-        Remembered(
-            row["id"],
-            row["folder_id"],
-            row["root_id"],
-            row["prefix"] or "",
-            Path(row["root"] or "", path)
-            if (path := row["path"]) and not is_address(path)
-            else path,
-            *(json.loads(row[name] or "null") for name in ("columns", "header", "applied")),
-        )
-        for row in db.execute(_ALL).fetchall()
-    ]
-
-
-def remembered_columns(store: Store, catalogue: Path | str) -> Mapping[str, str] | None:
-    """The corrections made to this catalogue; if it is new, to one with the very same columns."""
-    known = remembered(store.db)[::-1]
-    same = [each for each in known if str(each.location) == str(catalogue)]
-    if not same and any(each.columns for each in known):
-        with suppress(TdirError):  # whoever reads it next is told
-            header = list(read_catalogue(catalogue).header)
-            same = [each for each in known if each.header == header]
-    return same[0].columns if same else None
-
-
-def keep_catalogue(
-    db: sqlite3.Connection, folder: Folder | None, location: Path | str | None
-) -> int | None:
-    """The id of the catalogue that a run is about: the one named, else the folder's latest."""
-    root = folder.root if folder else None
-    ours = [each for each in remembered(db) if each.root_id == (root.id if root else None)]
-    around = [each for each in ours if (folder.prefix if folder else "").startswith(each.prefix)]
-    if location is None:
-        ranked = sorted((len(each.prefix), each.id) for each in around if each.location)
-        return ranked[-1][1] if ranked else None
-    in_own_box = [each for each in ours if root and _prefix(each, root).startswith(each.prefix)]
-    if known := next((each for each in around + in_own_box if each.location == location), None):
-        return known.id
-    if root and isinstance(location, Path) and location.is_relative_to(root.path):
-        location = location.relative_to(root.path).as_posix()
-    added = "INSERT INTO catalogues (folder_id, path) VALUES (?, ?)"
-    return db.execute(added, (folder and folder.id, str(location))).lastrowid
-
-
-def drop_listings(db: sqlite3.Connection, condition: str, *parameters: Any) -> None:
-    _keep_restrictions(db, condition, *parameters)
-    db.execute(f"DELETE FROM listings WHERE {condition}", parameters)
-
-
-def _keep_restrictions(db: sqlite3.Connection, condition: str, *parameters: Any) -> None:
-    """A restriction outlives its row: only a row that lifts it, or an editor, ends it."""
-    unclear = "json_extract(listings.said, '$.unclear')"
-    db.execute(
-        "UPDATE photographs SET restricted = 1 WHERE restricted != 1 AND id IN ("
-        "SELECT photograph_id FROM places WHERE id IN (SELECT place_id FROM listings "
-        f"WHERE ({condition}) AND named != '' AND json_extract(said, '$.restricted') "
-        f"AND ({unclear} IS NULL OR {any_not_open(unclear)})))",
-        parameters,
-    )
-
-
-def list_as_unread(
-    db: sqlite3.Connection, unread: Iterable[Remembered], place_id: int, file: str
-) -> None:
-    """Hide a new file that a catalogue may restrict, until that catalogue is read again."""
-    for each in unread:
-        chosen = each.columns.get("restricted")
-        could_restrict = speaks_of_access(each.header) if chosen is None else bool(chosen)
-        if each.location and could_restrict and file.startswith(each.prefix):
-            listing = hidden_for([f"Added without reading {each.name}, which may restrict it"])
-            db.execute(
-                "INSERT INTO listings VALUES (NULL, ?, ?, '', ?)",
-                (place_id, each.id, listing.stored()),
-            )
-
-
-def hidden_for(wordings: Iterable[str]) -> Listing:
-    """For a file that has no row, and yet may be restricted."""
-    return Listing(Row(0, restricted=True, unclear=tuple(wordings)))
-
-
-def _prefix(catalogue: Remembered, root: Root) -> str:
-    """Of the folder that its file lies in; empty if that is not inside the root."""
-    file = catalogue.location
-    inside = isinstance(file, Path) and file.is_relative_to(root.path)
-    return prefix_of(Path(file).parent, root.path) if inside else ""
 
 
 def _name(row: Row) -> str:
@@ -185,6 +64,7 @@ class Cataloguer:
         # Before reading, so that an edit made during the run is noticed by the next.
         version = catalogue.version()
         self.lost = version is None
+        self._dropped: dict[int, list[str]] = {}  # by the earlier edition's id
         self._stamp = [version, dict(catalogue.columns), survey.count()]
 
     @property
@@ -270,13 +150,24 @@ class Cataloguer:
         if not listing.row.restricted or listing.row.unclear:
             # The picture now has another row's name, and that row may be another picture's.
             other_row = f"place_id = ? AND catalogue_id = ? AND named != ? AND {HAS_ROW}"
-            _keep_restrictions(self._store.db, other_row, place_id, self.catalogue.id, named)
+            keep_restrictions(self._store.db, other_row, place_id, self.catalogue.id, named)
+        if not listing.row.restricted and self._dropped_columns(self.catalogue):
+            own = "place_id = ? AND catalogue_id = ?"
+            keep_restrictions(self._store.db, own, place_id, self.catalogue.id)
         self._store.db.execute(
             "INSERT INTO listings (place_id, catalogue_id, named, said) VALUES (?1, ?2, ?3, ?4) "
             "ON CONFLICT DO UPDATE SET (named, said) = (?3, ?4) "
             "WHERE (named, said) IS NOT (?3, ?4)",
             (place_id, self.catalogue.id, named, listing.stored()),
         )
+
+    def _dropped_columns(self, earlier: Remembered) -> list[str]:
+        """A row lifts nothing by losing the column that closed it."""
+        if earlier.id not in self._dropped:
+            self._dropped[earlier.id] = [
+                n for n in earlier.access_columns if n not in self.read().header
+            ]
+        return self._dropped[earlier.id]
 
     def _succeed_earlier_editions(self) -> None:
         """One that is gone, or was sent again under its name, leaves this one the files of both."""
@@ -289,6 +180,12 @@ class Cataloguer:
                     "SELECT id FROM listings WHERE catalogue_id = ? AND place_id IN "
                     "(SELECT place_id FROM listings WHERE catalogue_id = ?)"
                 )
+                if self._dropped_columns(other):
+                    now_open = (
+                        "catalogue_id = ? AND place_id IN (SELECT place_id FROM listings "
+                        "WHERE catalogue_id = ? AND json_extract(said, '$.restricted') IS NULL)"
+                    )
+                    keep_restrictions(db, now_open, other.id, this.id)
                 deleting = "DELETE FROM listings WHERE id IN chosen"
                 if self._store.change_in_turns(deleting, shared, other.id, this.id):
                     db.execute(
@@ -342,14 +239,19 @@ class Cataloguer:
             f"Row {row.number}: an earlier row has {row.file} already, and is used instead."
             for row in matching.repeated_rows
         )
+        dropped = (
+            f"The column “{name}” is gone. What it closed stays so, until an editor lifts that."
+            for name in self._dropped_columns(self.catalogue)
+        )
         findings = {
             "columns": dict(catalogue.columns),
+            "access_columns": catalogue.access_columns,
             "rows_without_file": [
                 f"Row {row.number}: {row.file or row.address or 'names no file'}"
                 for row in spare
                 if addresses.get(row.address) is not row
             ],
-            "catalogue_problems": [*map(str, catalogue.problems), *repeats],
+            "catalogue_problems": [*map(str, catalogue.problems), *repeats, *dropped],
             "files_without_row": [
                 prefix + file for file in matching.files_without_row if file not in kept
             ],
@@ -398,7 +300,7 @@ class Cataloguer:
 
     def _as_seen_from_its_folder(self, files: list[str]) -> Catalogue:
         """One that lies in a box, and names the files beside it, does not mean another box's."""
-        catalogue, own = self.read(), _prefix(self.catalogue, self._root) if self._root else ""
+        catalogue, own = self.read(), own_prefix(self.catalogue, self._root) if self._root else ""
         if own == self.catalogue.prefix or not own.startswith(self.catalogue.prefix):
             return catalogue
         box, present = own.removeprefix(self.catalogue.prefix), set(files)

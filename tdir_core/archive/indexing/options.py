@@ -10,7 +10,7 @@ from tdir_core.sources.folders import Skipped
 from tdir_core.vision.encoder import EncoderId
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class IndexOptions:
     """None means as in the archive's last run, or the default in a new archive."""
 
@@ -37,7 +37,7 @@ class IndexOptions:
     closer_look: bool | None = None
 
 
-@dataclass
+@dataclass(kw_only=True)
 class IndexReport:
     """`found` is always `indexed + unchanged + len(skipped)`."""
 

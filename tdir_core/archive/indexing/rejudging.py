@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePath
 
-from tdir_core.archive.indexing.catalogue import Remembered, hidden_for, remembered
 from tdir_core.archive.indexing.joining import join_identical
 from tdir_core.archive.indexing.journal import restore_row
+from tdir_core.archive.indexing.known_catalogues import Remembered, hidden_for, remembered
 from tdir_core.archive.indexing.listings import Listing
 from tdir_core.archive.indexing.looks import PLAINLY_OLDER_YEARS
 from tdir_core.archive.indexing.record_rules import renew_record

@@ -14,7 +14,6 @@ from typing import Any
 
 from tdir_core.archive import vector_index
 from tdir_core.archive.estimates.dating import count_outdated, finish_dating, mark_outdated
-from tdir_core.archive.indexing.catalogue import drop_listings, remembered
 from tdir_core.archive.indexing.changes import Change, Tally
 from tdir_core.archive.indexing.joining import join_identical
 from tdir_core.archive.indexing.journal import (
@@ -27,6 +26,7 @@ from tdir_core.archive.indexing.journal import (
     recording,
     take_back,
 )
+from tdir_core.archive.indexing.known_catalogues import drop_listings, remembered
 from tdir_core.archive.indexing.settling import index_lock, settle
 from tdir_core.archive.indexing.storing import judging_head, write_looks
 from tdir_core.archive.learning.learning import Learning

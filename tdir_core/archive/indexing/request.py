@@ -5,8 +5,8 @@ from itertools import islice
 from os.path import isfile
 from pathlib import Path
 
-from tdir_core.archive.indexing.catalogue import remembered, remembered_columns
 from tdir_core.archive.indexing.cluster import check_cluster
+from tdir_core.archive.indexing.known_catalogues import remembered, remembered_columns
 from tdir_core.archive.indexing.options import IndexOptions
 from tdir_core.archive.indexing.rejudging import open_store
 from tdir_core.archive.store.database import Store

@@ -4,18 +4,16 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
-from tdir_core.archive.indexing.catalogue import (
-    Cataloguer,
-    Remembered,
-    differing_rows,
-    keep_catalogue,
-    list_as_unread,
-    remembered,
-    report_catalogues,
-)
+from tdir_core.archive.indexing.catalogue import Cataloguer, differing_rows, report_catalogues
 from tdir_core.archive.indexing.changes import Tally
 from tdir_core.archive.indexing.folders import Folder, forget_deserted_roots, keep_folder
 from tdir_core.archive.indexing.journal import added_in, recording
+from tdir_core.archive.indexing.known_catalogues import (
+    Remembered,
+    keep_catalogue,
+    list_as_unread,
+    remembered,
+)
 from tdir_core.archive.indexing.object_settings import objects_job
 from tdir_core.archive.indexing.options import IndexReport
 from tdir_core.archive.indexing.record_rules import count_days_of_copying, renew_record

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tdir_core.archive.indexing.catalogue import HAS_ROW, remembered, remembered_columns
 from tdir_core.archive.indexing.folders import FOLDER_OF_PLACE, find_root, prefix_of
 from tdir_core.archive.indexing.journal import PastRun, past_runs
+from tdir_core.archive.indexing.known_catalogues import HAS_ROW, remembered, remembered_columns
 from tdir_core.archive.indexing.listings import Listing
 from tdir_core.archive.records.previews import path_on_disk
 from tdir_core.archive.records.visibility import ForEditors

@@ -46,12 +46,14 @@ class HeldOut:
 
 
 class Diagnostics:
+    """Only the photographs that its user may see are counted."""
+
     def __init__(self, searcher: Searcher) -> None:
-        self.searcher = searcher
+        self.searcher, self.store = searcher, searcher.store
 
     def held_out(self) -> HeldOut | None:
         """None if too few photographs can be checked."""
-        store, head, table = self.searcher.store, self.searcher.head, self.searcher.table
+        store, head, table = self.store, self.searcher.head, self.searcher.table
         # Only a photograph that the head trained on has a curve of the first kind.
         rows = store.db.execute(
             "SELECT photograph_id, coalesce(held_out_curve, curve) FROM estimates "
@@ -72,7 +74,7 @@ class Diagnostics:
         """The categories with enough dated objects to judge, the most telling first."""
         table = self.searcher.table
         shown = self.searcher.in_results(table)
-        samples = read_samples(self.searcher.store, _MOST_WITH_OBJECTS)
+        samples = read_samples(self.store, _MOST_WITH_OBJECTS)
         return score_categories(samples.subset(np.isin(samples.ids, table.ids[shown])))
 
 

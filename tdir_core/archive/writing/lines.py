@@ -73,7 +73,7 @@ class Writing:
     """What is written on photographs and on their backs."""
 
     def __init__(self, reader: Reader) -> None:
-        self.reader = reader
+        self.reader, self.store = reader, reader.store
 
     def lines(self, photograph_ids: Iterable[int]) -> dict[int, list[Line]]:
         """The writing on each photograph and then on its backs. Those without any are left out."""
@@ -101,7 +101,7 @@ class Writing:
         }
 
     def all_dates(self) -> dict[int, WrittenDate]:
-        rows = self.reader.store.db.execute(
+        rows = self.store.db.execute(
             "SELECT photograph_id FROM written_dates "
             "UNION SELECT front_id FROM written_dates JOIN backs ON back_id = photograph_id"
         )
@@ -124,7 +124,7 @@ class Writing:
     def correct(self, line_id: int, text: str, *, by: str) -> None:
         """Put `text` in place of a reading, which is kept. No text strikes the line out."""
         _change(
-            self.reader.store,
+            self.store,
             line_id,
             "(text, corrected_by, corrected_at) = (?, ?, ?)",
             *_typed(text, by),
@@ -134,19 +134,19 @@ class Writing:
         """Type in what the reader missed, such as handwriting."""
         if not text.strip():
             raise TdirError("Type what is written.")
-        with self.reader.store.transaction() as db:
-            require_photographs(self.reader.store, [photograph_id])
+        with self.store.transaction() as db:
+            require_photographs(self.store, [photograph_id])
             db.execute(
                 "INSERT INTO lines (photograph_id, text, corrected_by, corrected_at, as_read, "
                 "confidence, box_left, box_top, box_right, box_bottom, turn) "
                 "VALUES (?, ?, ?, ?, '', 1, ?, ?, ?, ?, 0)",
                 (photograph_id, *_typed(text, by), *astuple(_ANYWHERE)),
             )
-            find_dates(self.reader.store, [photograph_id])
+            find_dates(self.store, [photograph_id])
 
     def dismiss_date(self, line_id: int, dismissed: bool = True) -> None:
         """Say that the date in a line is not the photograph's, or take that back."""
-        _change(self.reader.store, line_id, "not_a_date = ?", dismissed)
+        _change(self.store, line_id, "not_a_date = ?", dismissed)
 
 
 def read_caption(store: Store, photograph_id: int) -> str:

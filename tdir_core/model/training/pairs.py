@@ -1,4 +1,4 @@
-"""What the proxies are trained on: entries in pairs, and the parts of the loss that apply."""
+"""What the proxies are trained on: entries in pairs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,21 +15,6 @@ _LABEL_BLUR_YEARS = 2.5  # 1954 and 1955 look alike, though a period's edge part
 _ANCHOR_SHARE = 0.15
 # How far a real crop lies from the centre along its category's prompt, and along its year's.
 _CATEGORY_REACH, _PERIOD_REACH = 0.3, 0.2
-
-
-@dataclass(frozen=True, kw_only=True)
-class Variant:
-    swap: bool = True
-    auxiliary: bool = True  # without them, the swap displaces by the period proxies themselves
-    normalise: bool = True
-
-
-FULL = Variant()
-ABLATIONS = {
-    "no swap": Variant(swap=False),
-    "no auxiliary proxies": Variant(auxiliary=False),
-    "no normalisation": Variant(normalise=False),
-}
 
 
 def balancing_weights(*labels: Ints) -> Floats:

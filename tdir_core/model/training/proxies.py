@@ -12,7 +12,8 @@ from tdir_core.model.periods import Calendar
 from tdir_core.model.samples import Samples
 from tdir_core.model.space import DIMENSIONS, Space, main_axes
 from tdir_core.model.text_dater import Prompts
-from tdir_core.model.training.pairs import FULL, TrainingSet, Variant, draw_pairs, training_set
+from tdir_core.model.training.pairs import TrainingSet, draw_pairs, training_set
+from tdir_core.model.variants import FULL, Variant
 from tdir_core.progress import Progress, silent
 
 _PAIRS_A_STEP = 128

@@ -16,7 +16,7 @@ from tdir_core.model.head import Head
 from tdir_core.model.samples import Samples
 from tdir_core.model.space import Space
 from tdir_core.model.text_dater import encode_categories
-from tdir_core.model.training.pairs import FULL, Variant
+from tdir_core.model.variants import FULL, Variant
 from tdir_core.progress import Progress, silent
 
 if TYPE_CHECKING:

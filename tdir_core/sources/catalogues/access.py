@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from tdir_core.sources.addresses import is_address
 from tdir_core.sources.catalogues import access_texts as texts
-from tdir_core.sources.catalogues.access_columns import ABOVE, FLAG, Kind, kind_of
+from tdir_core.sources.catalogues.access_columns import ABOVE, FLAG, Kind, kind_by_cells, kind_of
 from tdir_core.sources.catalogues.access_texts import CLOSED, OPEN, UNCLEAR, Verdict, plain
 from tdir_core.sources.catalogues.records import Row
 from tdir_core.sources.catalogues.table import meaningful, names_picture, yes_or_no
@@ -108,8 +108,9 @@ class Judge:
             kind = kind_of(column)
             if named and plain(column) == plain(named) and not (kind and kind.strong):
                 kind = replace(kind, soft=False) if kind and kind.soft else FLAG
-            if kind:
-                self._learn(column, kind, {cells.get(column, "") for cells in records})
+            cells = {each.get(column, "") for each in records}
+            if kind := kind or kind_by_cells(column, cells):
+                self._learn(column, kind, cells)
 
     @property
     def columns(self) -> Collection[str]:
@@ -211,8 +212,8 @@ def _verdict(kind: Kind, text: str) -> Verdict:
         return kind.text(text)
     if texts.says_none(text):
         return kind.none
-    if not meaningful(text):
-        return OPEN
+    if not meaningful(text):  # under "Access", n/a is as likely to mean "not assessed"
+        return kind.none if text.lower() == "n/a" else OPEN
     if (answer := yes_or_no(text.rstrip(".!"))) is not None:
         return UNCLEAR if kind.coded and text in "01x" else kind.yes if answer else kind.no
     if texts.is_date(text):

@@ -1,7 +1,7 @@
-"""Which columns speak of access, by their names, and what an answer means in each."""
+"""Which columns speak of access, and what an answer means in each."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -9,9 +9,11 @@ from tdir_core.sources.catalogues import access_texts as texts
 from tdir_core.sources.catalogues.access_texts import CLOSED, OPEN, UNCLEAR, Verdict
 from tdir_core.sources.catalogues.access_words import PUBLISHED
 from tdir_core.sources.catalogues.column_names import roles_of_name
+from tdir_core.sources.catalogues.table import meaningful
 from tdir_core.sources.dates.tokens import fold
 
 ABOVE = "access above"  # the column for what a series, an album or a manifest says of its parts
+_WEAK = (texts.judge_rights, texts.judge_use, texts.judge_term)
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Kind:
     @property
     def strong(self) -> bool:
         """Whether it is there to say who may see a record, unlike a column of rights."""
-        return not self.soft and self.text not in (texts.judge_rights, texts.judge_use)
+        return not self.soft and self.text not in _WEAK
 
 
 def _atom(text: str) -> Verdict:
@@ -56,6 +58,9 @@ _HINT = replace(_PUBLISHED, no=UNCLEAR)
 _UNTICKED_HINT = replace(_HINT, ticked=False)
 _SENSITIVE = replace(_LIMITS, yes=UNCLEAR)
 _ATOM = Kind(_atom, CLOSED, CLOSED, CLOSED, CLOSED)
+_BY_CELLS = Kind(texts.judge_unnamed, past=UNCLEAR, future=UNCLEAR)
+_BY_TERMS = Kind(texts.judge_term)
+_MOST_STATES = 40  # a column with more different cells than this holds no fixed terms
 
 # Accessions, index terms, derivatives, visits, and ArchivesSpace's settings for a note
 _OTHER_SENSE = re.compile(
@@ -101,7 +106,7 @@ _WEB = r"(web|website|internet|online|opac|portal|en ligne)"
 # Words that change nothing in a name such as "Is private?" or "Hide from the web"
 _PADDING = re.compile(
     r"\b(tdir|field|is|flag|record|item|image|photo(graph)?|content|material|y n|yes no|ja nein"
-    r"|j n|to|on|in|for|from|the|be|can|may|ok|op|im|fur|sur|le)\b"
+    r"|j n|to|on|in|for|from|the|be|can|may|go|ok|op|im|fur|sur|le)\b"
 )
 # The first pattern that matches counts. These take in the whole of a name's last part.
 _WHOLE = (
@@ -113,13 +118,14 @@ _WHOLE = (
     (rf"(permission|consent|clearance|approval) ({_PUBLISH}|show|display|share|{_WEB})", _PUBLIC),
     (r"published|veroffentlicht|publiee?|gepubliceerd|pub+lica(d?[oa]|to?)|publicerad", _PUBLISHED),
     (r"(digital object|file version|nonrep) publish", replace(_PUBLIC, ticked=False)),
-    (r"acces[so]*|zugang|zugriff|toegang|atkomst|visibility|availability", _ACCESS),
+    (r"(open|public) (or )?(closed|restricted|private)|(closed|restricted) (or )?open", _STATUS),
+    (r"ac+e+s[so]*|zugang|zugriff|toegang|atkomst|visibility|availability", _ACCESS),
     (r"((special|post|web|release|privacy|security|public|publish) )?status", _STATUS),
     (r"statut|security( level| classification)?|protection category", _STATUS),
     (r"privacy|(cultural )?sensitivity|data protection|datenschutz|gdpr", _LIMITS),
     (rf"{_WEB}|show|display|released?|consent|audience|acces+ibili\w+|diffusion", _HINT),
     (r"publication|veroffentlichung|release date|classification|iiif attribution", _UNTICKED_HINT),
-    (r"estado|estat|stato", _UNTICKED_HINT),
+    (r"estado|estat|stato|permissions?", _UNTICKED_HINT),
 )
 # These are looked for anywhere in it.
 _PARTS = (
@@ -135,7 +141,7 @@ _PARTS = (
     (r"^(?!.*(light|film|iso|spectr|colou?r|heat|plate|emulsion)).*\bsensitiv", _SENSITIVE),
     (r"^(?!.*(required|needed)).*(consent|permission (given|granted|obtained|received))", _HINT),
     (r"rights|licen[sc]e|lizenz|rechte|droits|derechos|drets|diritti|copyright", _RIGHTS),
-    (r"^permissions?$|^(terms|conditions|usage|use|nutzung)$|legal ?status", _RIGHTS),
+    (r"^(terms|conditions|usage|use|nutzung)$|legal ?status", _RIGHTS),
 )
 _WRAPPER = re.compile(r"record|item|photo|image|meta|field|attrib|propert|header|data|admin|^o$")
 _DECORATION = re.compile(r"\(\d+\)|\[.*?\]|@\w\w$|\.\d+\b|[.#](@?value|text|label|term|name|@id)$")
@@ -161,6 +167,15 @@ def kind_of(column: str) -> Kind | None:
             return kind
     kinds = (kind for pattern, kind in _PARTS if re.search(pattern, whole))
     return next(kinds, _RIGHTS if "rights" in roles_of_name(column) else None)
+
+
+def kind_by_cells(column: str, cells: Collection[str]) -> Kind | None:
+    """For a column whose name says nothing. What it seems to close is only ever asked about."""
+    if len(cells) <= _MOST_STATES and not roles_of_name(column):
+        verdicts = [texts.judge_flag(cell) for cell in cells if meaningful(cell)]
+        if CLOSED in verdicts and (OPEN in verdicts or UNCLEAR not in verdicts):
+            return _BY_CELLS
+    return _BY_TERMS if any(texts.judge_term(cell) is UNCLEAR for cell in cells) else None
 
 
 def _words(name: str) -> str:

@@ -49,6 +49,9 @@ _SENTENCE_END = re.compile(r"(?<!\b\w)[.!](?:\s+|$)|;")
 _CLAUSE_END = re.compile(r"[,()·]| [-–/] ")
 _ADDRESS = re.compile(r"\bhttps?://\S+|\b[\w.-]{1,64}@\S+")
 _YEAR = re.compile(r"(?<!\d)(1[89]\d\d|2[0-2]\d\d|[29]999)(?:-?([01]\d)-?([0-3]\d))?(?!\d)")
+_YEAR_TO_COME = re.compile(
+    r"[a-z] (?:\S+ ){0,2}\S{0,6}2(?:0[2-9]|[12]\d)\d"
+)  # roughly, and quickly
 _MONTH = r"(?:jan|ene|gen|fe[bv]|ma[aeiyrg]|a[pbv]r|ju[nli]|giu|lug|a[ugo]|se[pt]|o[ckt]|nov|d[ei])"
 _DATE = re.compile(rf"[\d\s./,-]*(?:{_MONTH}[a-z]*)?[\d\s./,:tz+-]+")
 
@@ -127,6 +130,19 @@ def judge_hint(text: str) -> Verdict:
         return CLOSED
     doubtful = plain(text) in ("not yet", "never") or _CLOSED.match(plain(text))
     return UNCLEAR if doubtful or judge_rights(text) is not OPEN else OPEN
+
+
+def judge_unnamed(text: str) -> Verdict:
+    """For a column whose cells say open and closed, perhaps of a railway station."""
+    return OPEN if says_open(text) else UNCLEAR
+
+
+def judge_term(text: str) -> Verdict:
+    """For any column: "closed until 2060" is about access wherever it stands."""
+    if not _YEAR_TO_COME.search(text):
+        return OPEN
+    terms = (_CLOSED_UNTIL.search(sentence) and sentence for sentence in _sentences(text))
+    return UNCLEAR if any(term and is_ahead(term) is not False for term in terms) else OPEN
 
 
 def hints_at_closure(text: str) -> bool:

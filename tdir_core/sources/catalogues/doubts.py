@@ -43,6 +43,10 @@ def files_in_doubt(
     for place, row in enumerate(catalogue.rows) if folder.uncertain else ():
         for file, wordings in folder.meant_by_row(place) if row.restricted else ():
             doubts[file] |= dict.fromkeys(wordings)
+    for place, row in enumerate(catalogue.rows) if folder.uncertain else ():
+        for file in folder.mistyped_in(place) if row.restricted else ():
+            slip = f"A restricted row names {row.file}, which is not here and may be mistyped"
+            doubts.setdefault(file, dict.fromkeys(row.unclear or [slip]))
     nameless = []
     for record in catalogue.unread:
         meant = folder.meant_by_unread(record)
@@ -65,6 +69,11 @@ def _several(wordings: list[str]) -> str:
 def _key(name: str) -> str:
     """Of a plain name."""
     return bare_id(stem_of(basename(name)))
+
+
+def _slips(key: str) -> set[str]:
+    """Two keys share one of these if a character is wrong, missing or swapped with the next."""
+    return {key, *(key[:place] + key[place + 1 :] for place in range(len(key)))}
 
 
 def _record_keys(name: str) -> set[str]:
@@ -165,6 +174,24 @@ class _Folder:
                 else:
                     scan = f"A restricted row names {name}, of which this may be a scan"
                     yield file, row.unclear or [scan]
+
+    def mistyped_in(self, place: int) -> list[str]:
+        """If a row has no file, those with no row whose names are one slip away from its."""
+        name = plain_name(self._rows[place].file)
+        if place in self._of_row or not name or any(self._candidates(name, ())):
+            return []
+        near = (
+            file for key in _slips(stem_of(basename(name))) for file in self._by_slip.get(key, ())
+        )
+        box = folder_of(name)
+        return sorted({file for file in near if box in ("", folder_of(plain_name(file)))})
+
+    @cached_property
+    def _by_slip(self) -> dict[str, list[str]]:
+        stems = (
+            (stem_of(basename(plain_name(f))), f) for f in self.uncertain if f not in self._found
+        )
+        return _grouped((key, file) for stem, file in stems for key in _slips(stem) if key)
 
     def _names(self, row: Row, own: list[str]) -> Iterator[str]:
         listed = [row.file, *row.more_files, row.address.partition("?")[0]]

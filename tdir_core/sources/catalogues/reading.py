@@ -63,7 +63,6 @@ def _catalogue(table: Table, columns: Mapping[str, str], progress: Progress) -> 
     problems[:0] = _gaps(table, roles, rows)
     problems.sort(key=lambda problem: problem.number or 0)
     unread = list(damage.unread(margins))
-    speaks = bool(judge.columns or unread)
     return Catalogue(
         columns=roles,
         header=table.header,
@@ -73,7 +72,7 @@ def _catalogue(table: Table, columns: Mapping[str, str], progress: Progress) -> 
         separator=table.separator,
         encoding=table.encoding,
         byte_order_mark=table.byte_order_mark,
-        speaks_of_access=speaks,
+        access_columns=tuple(judge.columns),
         unread=unread,
     )
 

@@ -89,7 +89,7 @@ class Catalogue:
     separator: str = ""  # of a CSV
     encoding: str = ""  # of a text file, such as "UTF-8"
     byte_order_mark: bool = False
-    speaks_of_access: bool = False  # whether it has a column that could close a record
+    access_columns: tuple[str, ...] = ()  # those that could close a record
     unread: Sequence[Unread] = ()
 
 

@@ -120,3 +120,26 @@ def test_the_command_lists_and_answers(opened, archive):
         (PERMISSION, False),
     ]
     assert "has the wording “Nowhere”" in access("--open", "Nowhere").output
+
+
+@pytest.mark.parametrize("sent_again", [False, True])
+def test_a_row_lifts_nothing_by_losing_the_column_that_closed_it(opened, add, photos, sent_again):
+    opened.held_back.answer_wording(GLOVES, True, by="Ada")
+    rows = "".join(line.rpartition(",")[0] + "\n" for line in ROWS.splitlines())
+    if sent_again:
+        (photos / "list.csv").unlink()
+    put(photos, {(name := "new.csv" if sent_again else "list.csv"): rows})
+    report = add(catalogue=photos / name)
+    assert public(opened) == ["1.jpg", "3.jpg", "4.jpg"]
+    assert sent_again or "“Access” is gone" in report.catalogue_problems[-1]
+    opened.restrictions.set([5], restricted=False)
+    add()
+    assert public(opened) == ["1.jpg", "3.jpg", "4.jpg", "5.jpg"]
+
+
+def test_a_column_that_is_only_renamed_goes_on_deciding(opened, add, photos):
+    put(photos, {"list.csv": ROWS.replace("Access\n", "Access status\n")})
+    add()
+    put(photos, {"list.csv": ROWS.replace("Access\n", "Access status\n").replace("Closed", "Open")})
+    add()
+    assert public(opened) == ["1.jpg", "5.jpg"]

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from tdir_core import Archive, Example
-from tdir_core.archive.publishing.demo import pack_demo, unpack_demo
+from tdir_core.archive.indexing.record_rules import renew_record
+from tdir_core.archive.publishing.demo import pack_demo, publish_demo, unpack_demo
 from tdir_core.archive.store.database import Store
 from tdir_core.locations import assets_folder
 
@@ -78,3 +79,17 @@ def test_the_year_moves_the_results_and_the_object_stays(demo, category, mode, d
         medians.append(median(match.photograph.year for match in matches))
         assert sum(match.category == category for match in matches) >= 6
     assert medians[1] - medians[0] >= 20
+
+
+def test_the_demo_and_a_public_copy_have_the_shape_that_indexing_makes(sample_archive, tmp_path):
+    with Archive.open(sample_archive) as archive:
+        archive.publish(["Place"], tmp_path / "public")
+    publish_demo(tmp_path / "demo", only_open=True)
+    for folder in (sample_archive, tmp_path / "public", tmp_path / "demo"):
+        with Archive.open(folder) as archive, archive.store.transaction() as db:
+            before = archive.photographs()
+            placed = db.execute("SELECT photograph_id FROM places ORDER BY 1").fetchall()
+            assert [row[0] for row in placed] == sorted(each.id for each in before)
+            for each in before:
+                renew_record(db, each.id)
+            assert archive.photographs() == before

@@ -1,6 +1,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
@@ -102,3 +103,24 @@ def test_sources_are_kept_and_identical_files_are_joined(old):
         db = archive.store.db
         assert not any(renew_record(db, each.id) for each in archive.photographs())
         assert db.execute("PRAGMA foreign_key_check").fetchall() == []
+
+
+def test_visitors_see_nothing_until_an_upgraded_archive_is_rejudged(old):
+    with Store(old) as store:
+        assert Archive(store).for_visitors().photographs() == []
+    with Archive.open(old) as archive:
+        assert len(archive.for_visitors().photographs()) == 59
+
+
+def test_a_demo_or_published_copy_of_format_2_gets_places_that_keep_its_records(tmp_path):
+    folder = shutil.copytree(FIRST.parents[1] / "format-2" / "archive", tmp_path / "old")
+    with closing(sqlite3.connect(folder / DATABASE)) as db, db:
+        for table in ("listings", "places", "catalogues", "run_steps"):
+            db.execute(f"DELETE FROM {table}")
+    with Archive.open(folder) as archive:
+        before = archive.photographs()
+        assert all(archive.sources.places(each.id) for each in before if not each.missing)
+        for each in before:
+            renew_record(archive.store.db, each.id)
+        said = attrgetter("title", "year_from", "year_to", "fields", "restricted", "back_id")
+        assert [*map(said, archive.photographs())] == [*map(said, before)]

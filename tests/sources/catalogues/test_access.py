@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 
+import pytest
 from click.testing import CliRunner
 
 from tdir_app.cli import main
@@ -17,9 +18,9 @@ def test_every_column_that_speaks_of_access_counts(read, access):
     for columns in ({}, {"restricted": "accessConditions"}):
         assert access(TWO_COLUMNS, **columns) == [["Ask at the desk"], "closed", "closed", "open"]
     assert access(TWO_COLUMNS, restricted="") == ["open"] * 4
-    assert read(TWO_COLUMNS).speaks_of_access
-    assert not read(TWO_COLUMNS, restricted="").speaks_of_access
-    assert not read("file,title\na.jpg,Closed\n").speaks_of_access
+    assert read(TWO_COLUMNS).access_columns
+    assert not read(TWO_COLUMNS, restricted="").access_columns
+    assert not read("file,title\na.jpg,Closed\n").access_columns
 
 
 def test_a_column_that_is_named_counts_whatever_it_is_called(access):
@@ -91,3 +92,33 @@ def test_the_command_counts_unclear_wordings(tmp_path):
         (True, ["Ask at the desk"]),
         (True, []),
     ]
+
+
+@pytest.mark.parametrize(
+    "column", ["Open/Closed", "Acess", "Can go online", "Donor conditions", "Permission", "x7"]
+)
+def test_cells_that_say_open_and_closed_count_under_any_heading(access, column):
+    cells = ["Open", "Closed", "Closed until 2160", "Ask the family", ""]
+    said = access(f"file,{column}\n" + "".join(f"{n}.jpg,{x}\n" for n, x in enumerate(cells)))
+    assert [each == "open" for each in said] == [True, False, False, False, True]
+
+
+def test_a_term_of_closure_counts_among_other_notes(access):
+    notes = ["Torn", "Gift of the family. Closed until 2160.", "The mine was closed until 1921"]
+    said = access("file,Notes\n" + "".join(f"{n}.jpg,{x}\n" for n, x in enumerate(notes)))
+    assert said == ["open", [notes[1]], "open"]
+
+
+def test_a_closed_word_among_others_closes_nothing(access):
+    assert access("file,Rank\na.jpg,Private\nb.jpg,Sergeant\n") == ["open", "open"]
+
+
+def test_not_applicable_is_no_answer_to_who_has_access(access):
+    assert access("file,Access\na.jpg,n/a\n") == [["Access: n/a"]]
+    assert access("file,Restrictions\na.jpg,n/a\n") == ["open"]
+
+
+@pytest.mark.parametrize("typed", ["D054", "D04", "D0455", "D046"])
+def test_a_closed_row_with_a_slip_in_its_name_hides_the_file_that_it_may_mean(hidden, typed):
+    rows = f"file,access\nD044.jpg,open\n{typed}.jpg,closed\n"
+    assert hidden(rows, "D044.jpg D045.jpg harbour.jpg").keys() == {"D045.jpg"}
