@@ -1,5 +1,6 @@
 """A network whose answers a test can hold back."""
 
+import time
 from contextlib import contextmanager
 
 
@@ -13,7 +14,9 @@ def answers_held(page, address):
     page.route(address, lambda route: held.append(route) if holding else route.fallback())
 
     def until_asked():
+        deadline = time.monotonic() + 120
         while not held:
+            assert time.monotonic() < deadline, f"{address} was never asked for"
             page.evaluate("new Promise(requestAnimationFrame)")
 
     try:

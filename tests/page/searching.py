@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tdir_core.arrays import unit
 from tdir_core.vision.encoder import Encoder
+from tests.page.modules import search
 from tests.page.network import answers_held
 
 _ASKING = re.compile(r"/(search/\w+|through-time)(\?|$)")
@@ -42,7 +43,7 @@ class User:
 
     def start(self, parameters):
         """As by a link, but without the seconds that loading the page takes."""
-        self.page.evaluate("asked => tdir.search(asked)", parameters)
+        search(self.page, parameters)
         self.wait()
 
     def wait(self):

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from tdir_core.archive.exploring.map_drawing import fit_layout
 from tdir_core.archive.store.database import Store
 from tests.archives import make_archive
+from tests.page.modules import open_photograph, show_tab
 from tests.serving import serving
 
 # Each tab, and something that is there once it has filled.
@@ -51,10 +52,10 @@ def test_axe_finds_nothing_serious(page, address):
     page.get_by_text("Refine").click()
     faults = []
     for tab, filled in TABS.items():
-        page.evaluate("tab => tdir.showTab(tab)", tab)
+        show_tab(page, tab)
         expect(page.locator(f"#{tab}-tab {filled} >> visible=true").first).to_be_visible()
         faults += serious_faults(page, tab)
-    page.evaluate("tdir.open(1)")
+    open_photograph(page, 1)
     faults += serious_faults(page, "photograph")
     assert not faults, "\n".join(faults)
     assert page.locator("#tabs > [role=tabpanel]").count() == len(TABS.keys() - {"model"})

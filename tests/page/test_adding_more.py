@@ -11,6 +11,7 @@ from tdir_core import Archive
 from tdir_core.archive.store.database import Store
 from tdir_core.vision.encoder import EncoderId
 from tests.archive.indexing import tiny
+from tests.page.modules import open_photograph
 from tests.scans import photographs, put, scan
 from tests.serving import serving
 
@@ -220,7 +221,7 @@ def test_dropping_two_of_three_moves_nothing_and_one_can_be_removed(editor, page
         assert not any(each.missing for each in archive.photographs())
     assert editor.records() == AS_TAKEN
 
-    page.evaluate("tdir.open(2)")
+    open_photograph(page, 2)
     editor.press("Remove from the archive")
     editor.dialog.get_by_role("button", name="Remove").click()
     expect(page.locator("#masthead")).to_contain_text("2 photographs")

@@ -55,7 +55,7 @@ def test_a_new_box_opens_on_ten_questions_that_count_down(page, box):
         expect(page.locator("#dating-said")).to_have_text("Undone for 1 photograph: the skip.")
         in_hand(page, second)
         assert box.photograph(first.id).date_text == "1990s"
-        expect(page.locator("#masthead [data-counts]")).to_contain_text("23 without")
+        expect(page.locator("#masthead")).to_contain_text("23 without")
 
         page.keyboard.press("s")
         expect(page.locator("#dating-said")).to_contain_text("Skipped 1 photograph")

@@ -41,8 +41,8 @@ def test_whatever_people_wrote_stays_text(tmp_path):
         "dating/evidence/1",
         "dating/decisions?count=5",
         "dating/teaching",
-        "dating/actions/1",
-        "dating/actions/2",
+        "photograph/1/actions",
+        "photograph/2/actions",
         "lists?count=5",
     ):
         html = client.get(path).text
@@ -65,5 +65,5 @@ def test_a_visitor_gets_no_restricted_photograph_folder_doubt_or_decision(sample
     assert ids_in(visitor.get("cells?ids=1,5").text) == {1}
     assert "boat" in editor.get("dating/choices").text
     assert "boat" not in visitor.get("dating/choices").text
-    for path in ("decisions?count=5", "teaching", "actions/1"):
-        assert visitor.get(f"dating/{path}").status_code == 404
+    for path in ("dating/decisions?count=5", "dating/teaching", "photograph/1/actions"):
+        assert visitor.get(path).status_code == 404

@@ -76,7 +76,7 @@ def test_a_morning_at_the_queue_by_keyboard(page, sample_archive):
         expect(page.locator(".spans li")).to_contain_text("1950–1955 for the folder boat")
 
         page.get_by_role("button", name="To review").click()
-        page.get_by_label("Folder or series").select_option(label="boat/")
+        page.get_by_label("Folder or collection").select_option(label="boat/")
         boats = [each for each in archive.queues.waiting() if each > 40]
         in_hand(page, boats[0])
         page.get_by_label("Tick all").check()

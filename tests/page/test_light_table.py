@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tdir_core import Archive
 from tests.archive.editing.test_sorting import make_alike
 from tests.archives import Scan, make_archive
+from tests.page.modules import call
 from tests.page.network import answers_held
 from tests.serving import serving
 
@@ -207,7 +208,7 @@ def test_a_late_reading_of_a_date_does_not_replace_what_happened_since(page, arc
         until_asked()
         field(page, "List").press_sequentially("Late\n")
         says(page, "Added 1 photograph")
-    page.evaluate("tdir.ask('api/lists').then((answer) => answer.json())")  # so it has been handled
+    call(page, "shared/request.js", "getJson", "api/lists")  # so it has been handled
     says(page, "Added 1 photograph")
     field(page, "Date").fill("1960s")
     says(page, "Read as 1960–1969.")

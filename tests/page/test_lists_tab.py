@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tdir_core import Archive
 from tdir_core.archive.editing.lists import ListEntry
 from tests.archives import make_archive
+from tests.page.modules import call, show_tab
 from tests.page.test_accessibility import serious_faults
 from tests.serving import serving
 
@@ -25,7 +26,7 @@ def address(archive):
 def open_lists(page, address):
     page.goto(address)
     page.locator("#results .card").first.wait_for()
-    page.evaluate("tdir.showTab('lists')")
+    show_tab(page, "lists")
 
 
 def download(page, path):
@@ -104,7 +105,7 @@ def test_the_dialog_says_why_not_and_remembers_the_format(page, archive, address
     download(page, tmp_path / "all.csv")
     page.keyboard.press("Escape")
 
-    page.evaluate("tdir.export({ids: [3, 2, 4]})")
+    call(page, "export/dialog.js", "openExport", {"ids": [3, 2, 4]})
     expect(page.get_by_role("radio", name="AtoM")).to_be_checked()
     download(page, tmp_path / "some.csv")
     for name, dates in (("all", ["1949-06-12"] * 2), ("some", ["1949-06-12", "1900", "1900"])):

@@ -12,6 +12,7 @@ from tdir_app.web.registry import ArchiveRegistry
 from tdir_core.vision.weights import model_folder
 from tests.archives import make_archive
 from tests.hub import hub  # noqa: F401
+from tests.page.modules import search
 from tests.reading_room import EDITOR, reading_room
 from tests.serving import serving
 
@@ -25,9 +26,9 @@ def test_signing_in_and_out_keeps_the_search(page, tmp_path):
     with reading_room(tmp_path) as room:
         page.goto(f"{room.address}?what=boat")
         expect(page.locator("#results")).to_contain_text("boat")
-        page.evaluate("tdir.search({what: 'dress', year: '1920'})")
+        search(page, "what=dress&year=1920")
         page.wait_for_url(re.compile("what=dress"))
-        search = page.url.partition("?")[2]
+        asked = page.url.partition("?")[2]
         for password in ("a wrong password", EDITOR[1]):
             if password != EDITOR[1]:
                 page.get_by_role("link", name="Sign in to edit").click()
@@ -36,12 +37,12 @@ def test_signing_in_and_out_keeps_the_search(page, tmp_path):
             page.get_by_role("button", name="Sign in").click()
         expect(page.locator("#masthead")).to_contain_text("Signed in as ada")
         expect(page.locator("#results")).to_contain_text("A dress")
-        expect(page).to_have_url(f"{room.address}edit/?{search}")
+        expect(page).to_have_url(f"{room.address}edit/?{asked}")
 
         assert page.request.get(page.url).headers["cache-control"] == "no-store"
         page.get_by_role("button", name="Sign out").click()
         expect(page.get_by_role("link", name="Sign in to edit")).to_be_visible()
-        expect(page).to_have_url(f"{room.address}?{search}")
+        expect(page).to_have_url(f"{room.address}?{asked}")
         assert page.request.get(f"{room.address}edit/api/archive").status == 401
         page.go_back()
         expect(page.get_by_label("Password")).to_be_visible()

@@ -14,6 +14,7 @@ from tdir_app.web import uploads
 from tdir_core.archive.indexing import IndexOptions, index
 from tests.archives import Scan, make_archive, sample_scans
 from tests.page.conftest import new_profile, watched_page
+from tests.page.modules import call, open_photograph
 from tests.page.searching import User, picture, stand_in_encoder
 from tests.serving import serving
 
@@ -149,7 +150,7 @@ def test_reloading_keeps_the_tab_the_paging_the_picture_and_the_photograph(user,
     expect(page.locator("#results .card")).to_have_count(48)
     page.get_by_role("tab", name="Timeline").click()
     page.get_by_role("tab", name="Time axis").click()
-    page.evaluate("tdir.open(2)")
+    open_photograph(page, 2)
     page.reload()
     expect(user.view.get_by_label("Restricted")).to_be_visible()
     user.press("Close")
@@ -220,8 +221,7 @@ def test_the_sliders_and_the_period_agree(user):
 def test_an_example_outlasts_the_servers_memory_and_joins_no_new_words(user, tmp_path):
     user.drop("like", picture(tmp_path, "red"))
     expect(user.examples).to_have_count(1)
-    uploads.forget(0)  # as after half an hour
-    uploads.sweep(0)
+    uploads._remembered.clear()  # as after half an hour
     with user.slow_answers():
         user.type("When", "1940")
     expect(user.reading).to_have_text(re.compile("Things like your example.*, from 1940."))
@@ -409,7 +409,9 @@ def test_ticked_cards_outlast_the_search_and_go_on_a_list(user, address):
         page.get_by_role("button", name="Download").click()
     page.keyboard.press("Escape")
     assert Path(download.value.path()).read_bytes().decode() == listed
-    assert page.evaluate("tdir.ticked().map(String)") == chosen
+    assert [*map(str, call(page, "shell/ticks.js", "tickedIds"))] == chosen
+    page.reload()
+    expect(bar).to_contain_text("4 ticked")
     user.press("Untick all")
     expect(bar).to_be_hidden()
 
@@ -521,7 +523,11 @@ def test_dropped_photographs_through_the_real_encoder(page, tmp_path):
             draw(photos / f"{shape}{year}.png", shape, shift)
             rows.append(f"{shape}{year}.png,{shape} of {year},{year}")
     (tmp_path / "catalogue.csv").write_text("\n".join(rows))
-    index(tmp_path / "archive", photos, IndexOptions(tmp_path / "catalogue.csv", objects=False))
+    index(
+        tmp_path / "archive",
+        photos,
+        IndexOptions(catalogue=tmp_path / "catalogue.csv", objects=False),
+    )
     user, best = User(page), page.locator("#results .card .title").first
 
     with serving(tmp_path / "archive") as address:

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tdir_core import Archive
 from tests.archives import Scan, make_archive, sample_scans
+from tests.page.searching import picture, stand_in_encoder
 from tests.serving import serving
 
 MARKUP = "<img src=x onerror=alert(1)><b>"
@@ -102,6 +103,20 @@ def test_pointing_clicking_and_lassoing_on_the_map(page, site):
     expect(page.locator("#lassoed h2")).to_contain_text("12 photographs")
     page.locator(".map-thumbnails button").first.press("Enter")
     expect(page.locator("#photograph")).to_contain_text("dress/")
+
+
+def test_a_dropped_picture_is_marked_on_the_map(page, site, tmp_path, monkeypatch):
+    stand_in_encoder(monkeypatch)
+    open_map(page, f"{site}?what=boat")
+    drop, said = page.locator("#map-drop input"), page.locator("#dropped-on-map")
+    pin = page.locator(".map-plane .pin", has_text="Your photograph")
+    for _ in range(2):
+        drop.set_input_files(picture(tmp_path, "red"))
+        expect(said).to_contain_text("It is marked beside its look-alikes")
+        expect(pin).to_have_count(1)
+        drop.set_input_files({"name": f"{MARKUP}.jpg", "mimeType": "image/jpeg", "buffer": b"no"})
+        expect(said.get_by_role("alert")).to_contain_text(MARKUP)
+        expect(pin).to_have_count(0)
 
 
 @pytest.mark.parametrize("webgl", [True, False])

@@ -39,3 +39,14 @@ def test_a_crowded_view_is_sampled_and_says_so(visitor, monkeypatch):
 def test_corners_that_are_no_corners(visitor):
     answer = visitor.get("/timeline/map", params={"corners": "left,1"})
     assert (answer.status_code, "four numbers" in answer.json()["detail"]) == (400, True)
+
+
+def test_a_lasso_and_a_search_reach_no_restricted_photograph(visitor):
+    around_all = [[-999, -999], [999, -999], [999, 999], [-999, 999]]
+    assert "60 photographs" in visitor.post("/timeline/lasso", json={"outline": around_all}).text
+    marked = [
+        visitor.post("/timeline/search", json={"ids": [n], "reading": "<b>"}).text for n in (60, 61)
+    ]
+    assert "&lt;b&gt;" in marked[0] and not marked[1]
+    for outline in ([], [[1]], [["left", 2]]):
+        assert visitor.post("/timeline/lasso", json={"outline": outline}).status_code == 422

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, FastAPI, Request
+from fastapi import APIRouter, Depends, FastAPI, Request
 from fastapi.responses import HTMLResponse, Response
 from starlette.requests import ClientDisconnect
 
@@ -16,8 +16,8 @@ from tdir_app.adding.jobs import IndexJob, IndexQueue, IndexRequest, fingerprint
 from tdir_app.adding.plan import Choices, Plan
 from tdir_app.adding.skipped import skipped_csv, skipped_rows
 from tdir_app.page.add import sources
-from tdir_app.page.shared.markup import render
-from tdir_app.web.access import Access
+from tdir_app.page.shared.markup import Render
+from tdir_app.web.access import ArchiveKey, CurrentAccess, CurrentArchive
 from tdir_app.web.registry import ArchiveRef
 from tdir_core import Archive, NotFound, TdirError
 from tdir_core.sources.catalogues import ROLES
@@ -44,129 +44,147 @@ _OTHER_ROLES = {
 }
 
 
-def routes(access: Access) -> APIRouter:
-    jobs = IndexQueue(access.registry)
+@asynccontextmanager
+async def _running_jobs(app: FastAPI) -> AsyncIterator[None]:
+    app.state.jobs = IndexQueue(app.state.access.registry)
+    yield
+    await asyncio.to_thread(app.state.jobs.close)
 
-    @asynccontextmanager
-    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        yield
-        await asyncio.to_thread(jobs.close)
 
-    router = APIRouter(prefix="/add", default_response_class=HTMLResponse, lifespan=lifespan)
+async def _jobs(request: Request) -> IndexQueue:
+    return request.app.state.jobs
 
-    @router.get("/folders")
-    def browse(request: Request, path: str = "") -> str:
-        added = [root for root in access.archive(request).sources.roots() if root.is_dir()]
-        return render(
-            "add/folders.html",
-            listing=folders.list_folder(folders.existing_folder(path)),
-            places=list(dict.fromkeys([*folders.places(), *added[-4:]])),
-        )
 
-    @router.post("/drops")
-    def begin_drop() -> str:
-        return Drop.begin().key
+def _plan(choices: Choices, access: CurrentAccess, key: ArchiveKey) -> Plan:
+    return Plan(choices, access.registry, key)
 
-    @router.put("/drops/{key}")
-    async def receive_file(key: str, name: str, request: Request) -> str:
+
+Jobs = Annotated[IndexQueue, Depends(_jobs)]
+SentPlan = Annotated[Plan, Depends(_plan)]
+
+router = APIRouter(prefix="/add", default_response_class=HTMLResponse, lifespan=_running_jobs)
+router.include_router(sources.router)
+
+
+@router.get("/folders")
+def browse(archive: CurrentArchive, render: Render, path: str = "") -> str:
+    added = [root for root in archive.sources.roots() if root.is_dir()]
+    return render(
+        "add/folders.html",
+        listing=folders.list_folder(folders.existing_folder(path)),
+        places=list(dict.fromkeys([*folders.places(), *added[-4:]])),
+    )
+
+
+@router.post("/drops")
+def begin_drop() -> str:
+    return Drop.begin().key
+
+
+@router.put("/drops/{key}")
+async def receive_file(key: str, name: str, request: Request) -> str:
+    try:
+        await Drop.find(key).receive(name, request.stream())
+    except ClientDisconnect:
+        raise TdirError(f"{name} did not arrive whole.") from None
+    return ""
+
+
+@router.delete("/drops/{key}")
+def discard_drop(key: str) -> str:
+    Drop.find(key).discard()
+    return ""
+
+
+@router.post("/review")
+def look_first(plan: SentPlan, render: Render) -> str:
+    catalogue, reading, problem = plan.catalogue, None, ""
+    if catalogue:
         try:
-            await Drop.find(key).receive(name, request.stream())
-        except ClientDisconnect:
-            raise TdirError(f"{name} did not arrive whole.") from None
-        return ""
+            reading = review.read(catalogue, plan.columns, plan.photographs)
+        except TdirError as error:  # shown in place, so that another can be chosen
+            problem = str(error).replace(str(catalogue), catalogue.name)
+    return render(
+        "add/review.html",
+        plan=plan,
+        reading=reading,
+        problem=problem,
+        main_roles=_MAIN_ROLES,
+        other_roles=_OTHER_ROLES,
+        most_counted=review.MOST_COUNTED,
+    )
 
-    @router.delete("/drops/{key}")
-    def discard_drop(key: str) -> str:
-        Drop.find(key).discard()
-        return ""
 
-    @router.post("/review")
-    def look_first(choices: Choices, request: Request) -> str:
-        plan = Plan(choices, access.registry, access.key(request))
-        catalogue, reading, problem = plan.catalogue, None, ""
-        if catalogue:
-            try:
-                reading = review.read(catalogue, plan.columns, plan.photographs)
-            except TdirError as error:  # shown in place, so that another can be chosen
-                problem = str(error).replace(str(catalogue), catalogue.name)
-        return render(
-            "add/review.html",
-            plan=plan,
-            reading=reading,
-            problem=problem,
-            main_roles=_MAIN_ROLES,
-            other_roles=_OTHER_ROLES,
-            most_counted=review.MOST_COUNTED,
+@router.get("/jobs")
+def list_jobs(jobs: Jobs, render: Render) -> str:
+    return render("add/jobs.html", jobs=[_shown(job) for job in jobs.newest_first()])
+
+
+@router.post("/jobs")
+def start_job(plan: SentPlan, jobs: Jobs) -> str:
+    return jobs.start(plan.commit()).id
+
+
+@router.post("/jobs/{job_id}/stop")
+def stop_job(job_id: str, jobs: Jobs) -> str:
+    jobs.find(job_id).stop()
+    return ""
+
+
+@router.post("/jobs/{job_id}/carry-on")
+def carry_on(job_id: str, jobs: Jobs) -> str:
+    jobs.carry_on(job_id)
+    return ""
+
+
+@router.post("/jobs/{job_id}/agree")
+def agree(job_id: str, to: str, jobs: Jobs) -> str:
+    jobs.agree(job_id, to)
+    return ""
+
+
+@router.post("/jobs/{job_id}/decline")
+def decline(job_id: str, jobs: Jobs) -> str:
+    jobs.decline(job_id)
+    return ""
+
+
+@router.post("/catalogues/{catalogue_id}/fetch")
+def fetch_again(catalogue_id: int, archive: CurrentArchive, jobs: Jobs) -> str:
+    """Update a catalogue that has no folder."""
+    known = next((c for c in archive.sources.catalogues() if c.id == catalogue_id), None)
+    if known is None:
+        raise NotFound("That catalogue is no longer in the archive.")
+    file = known.location if isinstance(known.location, Path) else None
+    address = "" if file else str(known.location)
+    return jobs.start(
+        IndexRequest(
+            archive.folder,
+            None,
+            file,
+            known.columns,
+            address=address,
+            objects=archive.has_objects,
         )
+    ).id
 
-    @router.get("/jobs")
-    def list_jobs() -> str:
-        return render("add/jobs.html", jobs=[_shown(job) for job in jobs.newest_first()])
 
-    @router.post("/jobs")
-    def start_job(choices: Choices, request: Request) -> str:
-        return jobs.start(Plan(choices, access.registry, access.key(request)).commit()).id
-
-    @router.post("/jobs/{job_id}/stop")
-    def stop_job(job_id: str) -> str:
-        jobs.find(job_id).stop()
-        return ""
-
-    @router.post("/jobs/{job_id}/carry-on")
-    def carry_on(job_id: str) -> str:
-        jobs.carry_on(job_id)
-        return ""
-
-    @router.post("/jobs/{job_id}/agree")
-    def agree(job_id: str, to: str) -> str:
-        jobs.agree(job_id, to)
-        return ""
-
-    @router.post("/jobs/{job_id}/decline")
-    def decline(job_id: str) -> str:
-        jobs.decline(job_id)
-        return ""
-
-    @router.post("/catalogues/{catalogue_id}/fetch")
-    def fetch_again(catalogue_id: int, request: Request) -> str:
-        """Update a catalogue that has no folder."""
-        archive = access.archive(request)
-        known = next((c for c in archive.sources.catalogues() if c.id == catalogue_id), None)
-        if known is None:
-            raise NotFound("That catalogue is no longer in the archive.")
-        file = known.location if isinstance(known.location, Path) else None
-        address = "" if file else str(known.location)
-        return jobs.start(
-            IndexRequest(
-                archive.folder,
-                None,
-                file,
-                known.columns,
-                address=address,
-                objects=archive.has_objects,
-            )
-        ).id
-
-    @router.get("/jobs/{job_id}/skipped.csv")
-    def download_skipped(job_id: str) -> Response:
-        headers = {"Content-Disposition": 'attachment; filename="skipped.csv"'}
-        return Response(skipped_csv(jobs.find(job_id)), headers=headers, media_type="text/csv")
-
-    router.include_router(sources.routes(access))
-    return router
+@router.get("/jobs/{job_id}/skipped.csv")
+def download_skipped(job_id: str, jobs: Jobs) -> Response:
+    headers = {"Content-Disposition": 'attachment; filename="skipped.csv"'}
+    return Response(skipped_csv(jobs.find(job_id)), headers=headers, media_type="text/csv")
 
 
 def _shown(job: IndexJob) -> dict[str, Any]:
     """Read once, as the job's own thread goes on changing it."""
+    archive = job.request.archive
     return {
         **vars(job),
         "active": job.active,
         "source": job.request.source,
         "asks": [] if job.active else job.asks,
         "fingerprint": fingerprint(job.asks),
-        "key": ArchiveRef.of(job.request.archive).key
-        if _has_photographs(job.request.archive)
-        else "",
+        "key": ArchiveRef.of(archive).key if _has_photographs(archive) else "",
         "has_list": bool(skipped_rows(job)),
         "time_left": _time_left(job.step.seconds_left),
     }

@@ -3,12 +3,12 @@
 from pathlib import Path, PurePath
 from typing import Literal
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field
 
-from tdir_app.page.shared.markup import render
-from tdir_app.web.access import Access
+from tdir_app.page.shared.markup import Render
+from tdir_app.web.access import CurrentArchive
 from tdir_core import Archive, TdirError
 from tdir_core.archive.indexing.changes import Change
 from tdir_core.archive.restrictions.screening import PATIENCE_SECONDS
@@ -20,40 +20,33 @@ class Removal(BaseModel):
     agreed: bool = False
 
 
-def routes(access: Access) -> APIRouter:
-    router = APIRouter(default_response_class=HTMLResponse)
+router = APIRouter(default_response_class=HTMLResponse)
 
-    @router.get("/sources")
-    def list_sources(request: Request) -> str:
-        archive = access.archive(request)
-        if archive.is_demo:
-            return ""
-        sources = archive.sources
-        return render(
-            "add/sources.html",
-            name=archive.folder.name,
-            folders=sources.added_folders(),
-            unattached=[each for each in sources.catalogues() if each.folder_id is None],
-            removed=sources.count_removed(),
-            runs=sources.runs(),
-            base_name=lambda location: PurePath(location).name,
-        )
 
-    @router.get("/counts")
-    def counts(request: Request) -> str:
-        return render("shell/counts.html", **vars(access.archive(request).counts()))
+@router.get("/sources")
+def list_sources(archive: CurrentArchive, render: Render) -> str:
+    if archive.is_demo:
+        return ""
+    sources = archive.sources
+    return render(
+        "add/sources.html",
+        name=archive.folder.name,
+        folders=sources.added_folders(),
+        unattached=[each for each in sources.catalogues() if each.folder_id is None],
+        removed=sources.count_removed(),
+        runs=sources.runs(),
+        base_name=lambda location: PurePath(location).name,
+    )
 
-    @router.post("/removals")
-    def remove(removal: Removal, request: Request) -> str:
-        archive = access.archive(request)
-        if archive.is_demo:
-            raise TdirError("Nothing can be removed from the demo.")
-        inside = _folders_inside(archive, removal.ids[0]) if removal.what == "folder" else []
-        changes = _remove(archive, removal)
-        runs = archive.sources.runs()
-        return render("add/removal.html", removal=removal, inside=inside, listed=changes, runs=runs)
 
-    return router
+@router.post("/removals")
+def remove(removal: Removal, archive: CurrentArchive, render: Render) -> str:
+    if archive.is_demo:
+        raise TdirError("Nothing can be removed from the demo.")
+    inside = _folders_inside(archive, removal.ids[0]) if removal.what == "folder" else []
+    changes = _remove(archive, removal)
+    runs = archive.sources.runs()
+    return render("add/removal.html", removal=removal, inside=inside, listed=changes, runs=runs)
 
 
 def _folders_inside(archive: Archive, folder_id: int) -> list[Path]:

@@ -1,22 +1,20 @@
-"""The Add tab. It is plain HTML on routes of its own, as Gradio cannot take a dropped folder."""
-
-import gradio as gr
+"""The tab, as one piece of HTML that its module fills."""
 
 from tdir_app.adding.drops import MAX_FILE_BYTES
-from tdir_app.page.add.routes import routes
-from tdir_app.page.shared.markup import bare_html, render, script
+from tdir_app.page.add.routes import router
+from tdir_app.page.shared.markup import bare_html, render
 from tdir_app.page.shared.tab import Page, Tab
 from tdir_core.sources import MAX_BYTES, MAX_FILES
 
 
-def build(page: Page, tab: gr.Tab) -> None:
+def build(page: Page) -> None:
     html = render(
         "add/tab.html",
         file_gb=MAX_FILE_BYTES // 10**9,
         zip_files=MAX_FILES,
         zip_gb=MAX_BYTES // 10**9,
     )
-    bare_html(value=html, elem_id="add", js_on_load=script("add.js"))
+    bare_html(html, elem_id="add", module="add/add.js")
 
 
-ADD = Tab("add", "Add photographs", build, routes, editors_only=True)
+ADD = Tab("add", "Add photographs", build, for_editors=router)

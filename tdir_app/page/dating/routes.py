@@ -1,14 +1,19 @@
 """The pieces of HTML that the Dating tab and a photograph's view fetch."""
 
-from typing import Annotated, Literal
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query, Request
-from fastapi.responses import HTMLResponse
+from fastapi import APIRouter, Query, UploadFile
+from fastapi.responses import HTMLResponse, StreamingResponse
 
-from tdir_app.page.dating.evidence import stored_evidence
-from tdir_app.page.shared.markup import render
-from tdir_app.web.access import Access, computers_user
-from tdir_core import Archive
+from tdir_app.page.dating.evidence import dropped_evidence, stored_evidence
+from tdir_app.page.shared.markup import Render
+from tdir_app.web.access import ArchiveKey, CurrentAccess, CurrentArchive
+from tdir_app.web.lanes import LOOKING
+from tdir_app.web.uploads import load_upload
+from tdir_core import Archive, TdirError
 from tdir_core.archive.editing.queues import Queue
 from tdir_core.archive.learning.asking import FIRST_QUESTIONS
 from tdir_core.archive.learning.learning import MOST_DATES_AT_ONCE
@@ -17,120 +22,115 @@ from tdir_core.archive.records.scopes import Scope
 Count = Annotated[int, Query(ge=1, le=2000)]
 View = Queue | Literal["ask"]
 
+for_anyone = APIRouter(prefix="/dating", default_response_class=HTMLResponse)
+for_editors = APIRouter(prefix="/dating", default_response_class=HTMLResponse)
 
-def routes(access: Access) -> APIRouter:
-    router = APIRouter(prefix="/dating", default_response_class=HTMLResponse)
 
-    def parts(request: Request) -> dict[str, object]:
-        archive = access.archive(request)
-        folders = archive.sources.folders() if access.editor else []
-        return {"folders": folders, "collections": archive.collections()}
-
-    def signature(request: Request) -> dict[str, object]:
-        user = access.user(request)
-        return {"user": user or computers_user(), "signed_in": bool(user)}
-
-    @router.get("/choices")
-    def choices(request: Request) -> str:
-        if not access.editor:
-            return render("dating/choices.html", **parts(request), editor=False, first="review")
-        archive = access.archive(request)
-        counts = archive.counts()
-        new_box = counts.photographs - counts.undated < FIRST_QUESTIONS < counts.undated
-        offer = None if archive.learner.state.running else archive.closer_look.offer()
+@for_anyone.get("/choices")
+def choices(archive: CurrentArchive, render: Render, access: CurrentAccess) -> str:
+    if not access.editor:  # folders' names are not public
         return render(
-            "dating/choices.html",
-            **parts(request),
-            **signature(request),
-            editor=True,
-            first="ask" if new_box else "review",
-            offer=offer,
+            "dating/choices.html", folders=[], collections=archive.collections(), first="review"
         )
-
-    @router.get("/review-panel")
-    def review_panel(queue: View) -> str:
-        return render("dating/review_panel.html", queue=queue, editor=access.editor)
-
-    @router.get("/queue")
-    def waiting(request: Request, queue: View, folder: str = "", collection: str = "") -> str:
-        archive = access.archive(request)
-        if not access.editor:  # folders' names, and what archivists doubt, are not public
-            queue, folder = "review", ""
-        if queue == "ask":
-            return _questions(archive, Scope(folder, collection))
-        ids = archive.queues.waiting(queue, Scope(folder, collection))
-        return render(
-            "dating/queue.html",
-            queue=queue,
-            total=len(ids),
-            ids=ids,
-            narrowed=bool(folder or collection),
-            editor=access.editor,
-        )
-
-    @router.get("/evidence/{photograph_id}")
-    def evidence(request: Request, photograph_id: int, brief: bool = False) -> str:
-        return stored_evidence(
-            access.archive(request), photograph_id, access.key(request), brief=brief
-        )
-
-    if not access.editor:
-        return router
-
-    @router.get("/decisions")
-    def decisions(request: Request, count: Count) -> str:
-        archive = access.archive(request)
-        acts = archive.review.latest(count + 1)
-        shown = archive.photographs(act.decision.photograph_id for act in acts)
-        return render(
-            "dating/decisions.html",
-            acts=acts[:count],
-            more=len(acts) > count,
-            photographs={each.id: each for each in shown},
-            key=access.key(request),
-        )
-
-    @router.get("/teaching")
-    def teaching(request: Request) -> str:
-        archive = access.archive(request)
-        counts = archive.counts()
-        return render(
-            "dating/teaching.html",
-            **parts(request),
-            report=archive.learning.learned(),
-            automatic=archive.learning.is_automatic(),
-            most_at_once=MOST_DATES_AT_ONCE,
-            offer=archive.closer_look.offer(),
-            dated=counts.photographs - counts.undated,
-            spans=archive.spans.all(),
-        )
-
-    @router.get("/actions/{photograph_id}")
-    def actions(request: Request, photograph_id: int) -> str:
-        archive = access.archive(request)
-        return render(
-            "photograph/actions.html",
-            **signature(request),
-            photograph=archive.photograph(photograph_id),
-            history=archive.review.history(photograph_id),
-            lists=archive.lists.holding(photograph_id),
-            restriction=archive.restrictions.reason(photograph_id),
-            back=archive.held_back.back_choice(photograph_id),
-            places=archive.sources.places(photograph_id),
-            is_demo=archive.is_demo,
-        )
-
-    return router
+    counts = archive.counts()
+    new_box = counts.photographs - counts.undated < FIRST_QUESTIONS < counts.undated
+    return render(
+        "dating/choices.html",
+        folders=archive.sources.folders(),
+        collections=archive.collections(),
+        first="ask" if new_box else "review",
+        offer=None if archive.learner.state.running else archive.closer_look.offer(),
+    )
 
 
-def _questions(archive: Archive, scope: Scope) -> str:
+@for_anyone.get("/review-panel")
+def review_panel(queue: View, render: Render) -> str:
+    return render("dating/review_panel.html", queue=queue)
+
+
+@for_anyone.get("/queue")
+def waiting(
+    queue: View,
+    archive: CurrentArchive,
+    render: Render,
+    access: CurrentAccess,
+    folder: str = "",
+    collection: str = "",
+) -> str:
+    if not access.editor:  # folders' names, and what archivists doubt, are not public
+        queue, folder = "review", ""
+    if queue == "ask":
+        return render("dating/questions.html", **_questions(archive, Scope(folder, collection)))
+    ids = archive.queues.waiting(queue, Scope(folder, collection))
+    narrowed = bool(folder or collection)
+    return render("dating/queue.html", queue=queue, total=len(ids), ids=ids, narrowed=narrowed)
+
+
+@for_anyone.get("/evidence/{photograph_id}")
+def evidence(
+    photograph_id: int, archive: CurrentArchive, key: ArchiveKey, brief: bool = False
+) -> str:
+    return stored_evidence(archive, photograph_id, key, brief=brief)
+
+
+@for_anyone.post("/dropped")
+def dropped(picture: UploadFile, archive: CurrentArchive, key: ArchiveKey) -> StreamingResponse:
+    """Lines of JSON: the date at once, then also what its objects suggest, which takes seconds."""
+    image = load_upload(picture)
+    found = LOOKING.run(archive.dating.evidence_for_picture, image)
+
+    def line(note: str = "", **more: Any) -> str:
+        html = dropped_evidence(replace(found, **more), image, picture.filename or "", key, note)
+        return json.dumps(html) + "\n"
+
+    def lines() -> Iterator[str]:
+        if not archive.has_objects:  # then the detector may never have been downloaded
+            yield line()
+            return
+        yield line("Looking for objects…")
+        try:
+            yield line(objects=LOOKING.run(archive.dating.date_objects_in, image))
+        except TdirError as error:
+            yield line(f"Its objects could not be looked for. {error}")
+
+    return StreamingResponse(lines(), media_type="application/jsonl")
+
+
+@for_editors.get("/decisions")
+def decisions(count: Count, archive: CurrentArchive, render: Render) -> str:
+    acts = archive.review.latest(count + 1)
+    shown = archive.photographs(act.decision.photograph_id for act in acts)
+    return render(
+        "dating/decisions.html",
+        acts=acts[:count],
+        more=len(acts) > count,
+        photographs={each.id: each for each in shown},
+    )
+
+
+@for_editors.get("/teaching")
+def teaching(archive: CurrentArchive, render: Render) -> str:
+    counts = archive.counts()
+    return render(
+        "dating/teaching.html",
+        folders=archive.sources.folders(),
+        collections=archive.collections(),
+        report=archive.learning.learned(),
+        automatic=archive.learning.is_automatic(),
+        most_at_once=MOST_DATES_AT_ONCE,
+        offer=archive.closer_look.offer(),
+        dated=counts.photographs - counts.undated,
+        spans=archive.spans.all(),
+    )
+
+
+def _questions(archive: Archive, scope: Scope) -> dict[str, Any]:
     """The first ten count down as they are answered; after those there are always ten more."""
     counts = archive.counts()
     left = FIRST_QUESTIONS - (counts.photographs - counts.undated)
-    return render(
-        "dating/questions.html",
-        questions=archive.questions.ask(left if left > 0 else FIRST_QUESTIONS, scope),
-        further=left <= 0,
-        narrowed=scope != Scope(),
-        skipped=archive.questions.count_skipped(),
-    )
+    return {
+        "questions": archive.questions.ask(left if left > 0 else FIRST_QUESTIONS, scope),
+        "further": left <= 0,
+        "narrowed": scope != Scope(),
+        "skipped": archive.questions.count_skipped(),
+    }

@@ -1,18 +1,15 @@
-"""The dialog that any Export button opens."""
+"""What the dialog holds."""
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from tdir_app.page.shared.markup import render
-from tdir_app.web.access import Access
+from tdir_app.page.shared.markup import Render
+from tdir_app.web.access import CurrentAccess, CurrentArchive
+
+router = APIRouter(default_response_class=HTMLResponse)
 
 
-def routes(access: Access) -> APIRouter:
-    router = APIRouter(include_in_schema=False)
-
-    @router.get("/export-dialog", response_class=HTMLResponse)
-    def dialog(request: Request) -> str:
-        catalogued = access.editor and bool(access.archive(request).catalogue_header())
-        return render("export/dialog.html", editor=access.editor, catalogued=catalogued)
-
-    return router
+@router.get("/export-dialog")
+def dialog(archive: CurrentArchive, render: Render, access: CurrentAccess) -> str:
+    catalogued = access.editor and bool(archive.catalogue_header())
+    return render("export/dialog.html", catalogued=catalogued)

@@ -1,16 +1,12 @@
-"""The Lists tab: the named lists, the restricted photographs, and taking any of it home."""
+"""The tab, as one piece of HTML that its module fills."""
 
-import gradio as gr
-
-from tdir_app.page.lists.routes import routes
+from tdir_app.page.lists.routes import router
 from tdir_app.page.shared.markup import bare_html
-from tdir_app.page.shared.modules import module_call
 from tdir_app.page.shared.tab import Page, Tab
 
 
-def build(page: Page, tab: gr.Tab) -> None:
-    bare_html(value='<div id="lists-view"></div>')
-    tab.select(None, js=module_call("lists.js", "show"))
+def build(page: Page) -> None:
+    bare_html('<div id="lists-view"></div>', module="lists/lists.js")
 
 
-LISTS = Tab("lists", "Lists and export", build, routes, editors_only=True)
+LISTS = Tab("lists", "Lists and export", build, for_editors=router)

@@ -3,44 +3,38 @@
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
 
-from tdir_app.page.shared.markup import render
-from tdir_app.web.access import Access, computers_user
+from tdir_app.page.shared.markup import Render
+from tdir_app.web.access import CurrentArchive
 from tdir_core import Photograph, TdirError
 from tdir_core.archive.editing.typed_dates import read_typed_date
 
 _SOME_IDS = r"^[0-9]{1,17}(,[0-9]{1,17}){0,999}$"
 
+router = APIRouter(default_response_class=HTMLResponse)
 
-def routes(access: Access) -> APIRouter:
-    router = APIRouter(include_in_schema=False)
 
-    @router.get("/copies", response_class=HTMLResponse)
-    def view(request: Request, ids: Annotated[str, Query(pattern=_SOME_IDS)]) -> str:
-        """The copies of the first, and those of the others that are scans of its record."""
-        archive, user = access.archive(request), access.user(request)
-        first, *others = dict.fromkeys(map(int, ids.split(",")))
-        copies = archive.copies.of(first)
-        items = {each.item for each in copies if each.item}
-        scans = [s for s in archive.photographs(others) if s.item in items and s not in copies]
-        dated = [each for each in copies if not each.estimated]
-        starts, ends = ([p.year_from or 0 for p in dated], [p.year_to or 0 for p in dated])
-        return render(
-            "photograph/copies.html",
-            copies=copies,
-            scans=scans,
-            offers={each.id: _as_typed(each) for each in dated},
-            undated=[each.id for each in copies if each.estimated],
-            disagree=bool(dated) and max(starts) > min(ends),
-            key=access.key(request),
-            editor=access.editor,
-            user=user or computers_user(),
-            signed_in=bool(user),
-        )
-
-    return router
+@router.get("/copies")
+def view(
+    archive: CurrentArchive, render: Render, ids: Annotated[str, Query(pattern=_SOME_IDS)]
+) -> str:
+    """The copies of the first, and those of the others that are scans of its record."""
+    first, *others = dict.fromkeys(map(int, ids.split(",")))
+    copies = archive.copies.of(first)
+    items = {each.item for each in copies if each.item}
+    scans = [s for s in archive.photographs(others) if s.item in items and s not in copies]
+    dated = [each for each in copies if not each.estimated]
+    starts, ends = ([p.year_from or 0 for p in dated], [p.year_to or 0 for p in dated])
+    return render(
+        "photograph/copies.html",
+        copies=copies,
+        scans=scans,
+        offers={each.id: _as_typed(each) for each in dated},
+        undated=[each.id for each in copies if each.estimated],
+        disagree=bool(dated) and max(starts) > min(ends),
+    )
 
 
 def _as_typed(photograph: Photograph) -> str:

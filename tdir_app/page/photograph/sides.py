@@ -1,4 +1,4 @@
-"""What the templates in writing/ show of one photograph."""
+"""A photograph's two sides, and what is written on them, as the templates show it."""
 
 from dataclasses import dataclass, field
 

@@ -1,4 +1,4 @@
-"""The controls of a search. static/search/form.js finds each by its `elem_id`."""
+"""The controls of a search. form.js finds each by its `elem_id`."""
 
 import gradio as gr
 
@@ -19,7 +19,7 @@ _FURTHER = "further"  # on a phone these wait behind a button, to leave room for
 
 
 def build_form() -> gr.HTML:
-    """Returns the place for the filters whose choices come with the archive."""
+    """Returns the component for the filters whose choices come with the archive."""
     subject_box("What", "what")
     drop_zone("like", "This object or place", "like")
     with gr.Group(elem_id="when"):
@@ -29,8 +29,10 @@ def build_form() -> gr.HTML:
         _slider("Give or take, in years", "give-or-take", (0, _MOST_GIVE_OR_TAKE), 2, 0.5)
     drop_zone("period_of", "From the time of this", "period_of")
     with gr.Row(elem_classes="buttons"):
-        gr.Button("Search", variant="primary", elem_id="run-search", min_width=90)
-        bare_html(value=render("search/form_buttons.html"), elem_id="form-buttons")
+        gr.Button(
+            "Search", variant="primary", elem_id="run-search", elem_classes="run", min_width=90
+        )
+        bare_html(render("search/form_buttons.html"), elem_id="form-buttons")
     with gr.Accordion("Refine", open=False, elem_id="refine", elem_classes=_FURTHER):
         _line("Without", "without", "people, snow")
         _line("Words in the catalogue or the writing", "words", "A place, a name")
@@ -48,8 +50,8 @@ def subject_box(label: str, elem_id: str) -> None:
 
 def drop_zone(role: str, label: str, name: str) -> None:
     """`role` is the parameter that it fills."""
-    html = render("search/drop_zone.html", role=role, label=label, name=name)
-    bare_html(value=html, elem_classes=["examples"])
+    html = render("search/examples.html", role=role, label=label, name=name)
+    bare_html(html, elem_classes=["bare", "examples"])
 
 
 def _line(label: str, elem_id: str, placeholder: str | None = None) -> None:

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any
 from urllib.parse import parse_qsl
 
-from fastapi import Form, Request, UploadFile
+from fastapi import Form, UploadFile
 from pydantic import BaseModel, Field
 
 from tdir_app.page.search.examples import view_example
 from tdir_app.page.search.suggestions import suggest
 from tdir_app.page.shared.markup import notice, render
-from tdir_app.web.access import Access
 from tdir_app.web.lanes import in_turn
 from tdir_app.web.parameters import read_parameters
 from tdir_core import Archive, Query, TdirError
@@ -51,6 +50,7 @@ class Answer:
     timeless: bool = False  # the period was not read
     reading: str = ""
     ids: list[int] = field(default_factory=list)  # of the results that fit
+    nearest: list[int] = field(default_factory=list)  # of those that are shown besides
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ class Asked:
 
 
 def answer(
-    access: Access,
-    request: Request,
+    archive: Archive,
+    key: str,
     question: Question,
     draw: Callable[[Asked, Answer], None],
     *,
@@ -72,7 +72,6 @@ def answer(
     """A mistake is an answer too, as the trays have to follow the search all the same."""
     made = Answer(timeless=timeless)
     try:
-        archive, key = access.archive(request), access.key(request)
         pairs = parse_qsl(question.asked, keep_blank_values=True)
         if not pairs and (suggestions := suggest(archive)):
             pairs = parse_qsl(suggestions[0].parameters)

@@ -1,18 +1,29 @@
 """HTML for the page. It all passes through templates that escape, so users' text stays text."""
 
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
+import json
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Annotated, Any
 
 import gradio as gr
+from fastapi import Depends, Request
 
 from tdir_app.rendering import TEMPLATES, render
+from tdir_app.web.access import ArchiveKey, CurrentAccess, Signer
 from tdir_app.web.parameters import write_box
 from tdir_app.web.pictures import picture_address
 from tdir_app.wording import date_label
 from tdir_core import Match, Photograph
 
-STATIC = Path(__file__).parents[1] / "static"
+
+async def _render_for(
+    request: Request, access: CurrentAccess, key: ArchiveKey
+) -> Callable[..., str]:
+    return partial(render, key=key, editor=access.editor, signer=Signer(access.user(request)))
+
+
+# For a route: `render`, with the archive's `key`, whether an `editor` asks, and the `signer`.
+Render = Annotated[Callable[..., str], Depends(_render_for)]
 
 
 def cards(shown: Iterable[Match | Photograph], key: str, *, layout: str = "grid") -> str:
@@ -26,15 +37,22 @@ def notice(text: str, kind: str = "note") -> str:
     return render("shared/notice.html", text=text, kind=kind)
 
 
-def bare_html(**options: Any) -> gr.HTML:
-    """A component for our own HTML, without Gradio's prose styles and default click event."""
-    classes = ["bare", *options.pop("elem_classes", [])]
-    return gr.HTML(**{"js_on_load": None, **options}, apply_default_css=False, elem_classes=classes)
+def bare_html(
+    value: str = "", *, module: str = "", triggers: Sequence[str] = (), **options: Any
+) -> gr.HTML:
+    """A component for our own HTML, without Gradio's prose styles and default click event.
 
-
-def script(name: str) -> str:
-    """A file of `static/`, for a component's `js_on_load`."""
-    return (STATIC / name).read_text("utf-8")
+    Once it is drawn, the `start` of its `module` is called. `triggers` names the events of our own
+    that the module sends to Python: Gradio offers a listener only for a name in the script.
+    """
+    entry = 'import(new URL("page/main.js", location.href))'  # holds wherever the page is mounted
+    given = f"{json.dumps(module)}, {{ element, trigger, watch, triggers: {json.dumps(triggers)} }}"
+    return gr.HTML(
+        value,
+        js_on_load=f"{entry}.then((page) => page.start({given}));" if module else None,
+        apply_default_css=False,
+        **{"elem_classes": ["bare"], **options},
+    )
 
 
 def describe(photograph: Photograph, category: str | None = None) -> str:

@@ -6,27 +6,17 @@ import plotly.graph_objects as go
 from fastapi import APIRouter
 from fastapi.responses import FileResponse
 
-from tdir_app.page.shared.markup import script
+router = APIRouter()
 
 
-def library_route() -> APIRouter:
-    """The copy of plotly.js that the Python package carries, so that nothing needs a network."""
-    router = APIRouter()
-
-    @router.get("/plotly.js")
-    def plotly() -> FileResponse:
-        return FileResponse(
-            str(files("plotly") / "package_data" / "plotly.min.js"),
-            media_type="text/javascript",
-            headers={"Cache-Control": "max-age=86400"},
-        )
-
-    return router
-
-
-def plotting_script(*names: str) -> str:
-    """These files of `static/` as one `js_on_load`, with the functions of plots.js in scope."""
-    return "\n".join(script(name) for name in ("plots.js", *names))
+@router.get("/plotly.js")
+def library() -> FileResponse:
+    """The copy that the Python package carries, so that nothing needs a network."""
+    return FileResponse(
+        str(files("plotly") / "package_data" / "plotly.min.js"),
+        media_type="text/javascript",
+        headers={"Cache-Control": "max-age=86400"},
+    )
 
 
 def figure_data(figure: go.Figure) -> str:

@@ -1,4 +1,8 @@
-"""What each tab's folder defines in its tab.py."""
+"""What each tab's folder defines, in its tab.py.
+
+A view that is a plain function of the archive is a Gradio listener. Where the browser holds state,
+a module of the folder asks the tab's routes.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,8 +23,10 @@ class Page:
 
 @dataclass(frozen=True)
 class Tab:
+    """One that has no routes for anyone is not on a visitor's page."""
+
     id: str
     label: str
-    build: Callable[[Page, gr.Tab], None]
-    routes: Callable[[Access], APIRouter] | None = None
-    editors_only: bool = False
+    build: Callable[[Page], None]
+    for_anyone: APIRouter | None = None
+    for_editors: APIRouter | None = None

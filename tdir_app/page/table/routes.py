@@ -1,13 +1,13 @@
-"""The light table. It is plain HTML and static/editing/table.js, on routes of its own."""
+"""What the light table asks of the server."""
 
 from typing import Any
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, JSONResponse
 from pydantic import BaseModel, Field
 
-from tdir_app.page.shared.markup import render
-from tdir_app.web.access import Access, computers_user
+from tdir_app.page.shared.markup import Render
+from tdir_app.web.access import CurrentArchive
 from tdir_app.wording import day_or_month
 from tdir_core import Archive, Photograph
 from tdir_core.archive.editing.queues import Queue
@@ -49,65 +49,63 @@ class Chosen(BaseModel):
     in_hand: int | None = None
 
 
-def routes(access: Access) -> APIRouter:
-    router = APIRouter(prefix="/table")
+router = APIRouter(prefix="/table")
 
-    @router.get("/sources", response_class=HTMLResponse)
-    def sources(request: Request) -> str:
-        archive = access.archive(request)
-        return render(
-            "table/sources.html",
-            folders=archive.sources.folders(),
-            collections=archive.collections(),
-            lists=archive.lists.all(),
-        )
 
-    @router.get("/who", response_class=HTMLResponse)
-    def who(request: Request) -> str:
-        user = access.user(request)
-        return render("table/who.html", user=user or computers_user(), signed_in=bool(user))
+@router.get("/sources", response_class=HTMLResponse)
+def sources(archive: CurrentArchive, render: Render) -> str:
+    return render(
+        "table/sources.html",
+        folders=archive.sources.folders(),
+        collections=archive.collections(),
+        lists=archive.lists.all(),
+    )
 
-    @router.post("/photographs")
-    def photographs(request: Request, source: Source) -> JSONResponse:
-        archive = access.archive(request)
-        ids = archive.sorting.in_order(source.read(archive), source.order)
-        return JSONResponse({"ids": ids})
 
-    @router.post("/series")
-    def series(request: Request, chosen: Chosen) -> list[Series]:
-        return access.archive(request).sorting.series(chosen.ids)
+@router.get("/who", response_class=HTMLResponse)
+def who(render: Render) -> str:
+    return render("table/who.html")
 
-    @router.post("/selection")
-    def selection(request: Request, chosen: Chosen) -> dict[str, Any]:
-        """Each field's text, or null where the photographs differ; and what can be offered."""
-        archive = access.archive(request)
-        selected = archive.photographs(chosen.ids)
-        in_hand = archive.photographs([chosen.in_hand] if chosen.in_hand else [])
-        # The one in hand can give its date to a selection that it is no part of.
-        givers = [*in_hand, *selected]
-        dated: dict[str, Photograph] = {}
-        for giver in givers:
-            if not giver.estimated and len(dated) < _DATES_OFFERED:
-                dated.setdefault(_date_to_type(giver), giver)
-        if len(selected) == chosen.count:
-            dated = {d: p for d, p in dated.items() if any(_date_to_type(s) != d for s in selected)}
-        texts = {name: {getattr(each, name) for each in selected} for name in DESCRIPTIVE}
-        return {
-            "texts": {
-                name: found.pop() if len(found) == 1 and len(selected) == chosen.count else None
-                for name, found in texts.items()
-            },
-            "offers": render(
-                "table/offers.html",
-                in_hand=in_hand[0] if in_hand else None,
-                count=chosen.count,
-                dated=dated,
-                acceptable=any(each.date_source == "estimate" for each in selected),
-                suggestions=archive.cataloguing.suggest(chosen.ids),
-            ),
-        }
 
-    return router
+@router.post("/photographs")
+def photographs(archive: CurrentArchive, source: Source) -> JSONResponse:
+    ids = archive.sorting.in_order(source.read(archive), source.order)
+    return JSONResponse({"ids": ids})
+
+
+@router.post("/series")
+def series(archive: CurrentArchive, chosen: Chosen) -> list[Series]:
+    return archive.sorting.series(chosen.ids)
+
+
+@router.post("/selection")
+def selection(archive: CurrentArchive, render: Render, chosen: Chosen) -> dict[str, Any]:
+    """Each field's text, or null where the photographs differ; and what can be offered."""
+    selected = archive.photographs(chosen.ids)
+    in_hand = archive.photographs([chosen.in_hand] if chosen.in_hand else [])
+    # The one in hand can give its date to a selection that it is no part of.
+    givers = [*in_hand, *selected]
+    dated: dict[str, Photograph] = {}
+    for giver in givers:
+        if not giver.estimated and len(dated) < _DATES_OFFERED:
+            dated.setdefault(_date_to_type(giver), giver)
+    if len(selected) == chosen.count:
+        dated = {d: p for d, p in dated.items() if any(_date_to_type(s) != d for s in selected)}
+    texts = {name: {getattr(each, name) for each in selected} for name in DESCRIPTIVE}
+    return {
+        "texts": {
+            name: found.pop() if len(found) == 1 and len(selected) == chosen.count else None
+            for name, found in texts.items()
+        },
+        "offers": render(
+            "table/offers.html",
+            in_hand=in_hand[0] if in_hand else None,
+            count=chosen.count,
+            dated=dated,
+            acceptable=any(each.date_source == "estimate" for each in selected),
+            suggestions=archive.cataloguing.suggest(chosen.ids),
+        ),
+    }
 
 
 def _date_to_type(photograph: Photograph) -> str:

@@ -1,27 +1,24 @@
-"""The Through time tab: the search's subject in each decade, and how common it is."""
+"""The tab's answer to the search."""
 
 from itertools import groupby
 from urllib.parse import quote
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter
 
 from tdir_app.exports.counts import story_counts
 from tdir_app.figures.prevalence import prevalence_figure
 from tdir_app.page.search.question import Answer, Asked, Sent, answer
 from tdir_app.page.shared.markup import notice, render
 from tdir_app.page.shared.plots import figure_data
-from tdir_app.web.access import Access
+from tdir_app.web.access import ArchiveKey, CurrentArchive
 from tdir_core.archive.search.query import write_years
 
+router = APIRouter()
 
-def routes(access: Access) -> APIRouter:
-    router = APIRouter()
 
-    @router.post("/through-time")
-    def story(request: Request, question: Sent) -> Answer:
-        return answer(access, request, question, _draw, timeless=True)
-
-    return router
+@router.post("/through-time")
+def story(archive: CurrentArchive, key: ArchiveKey, question: Sent) -> Answer:
+    return answer(archive, key, question, _draw, timeless=True)
 
 
 def _draw(asked: Asked, made: Answer) -> None:

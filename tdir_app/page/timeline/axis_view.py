@@ -2,7 +2,7 @@
 
 import gradio as gr
 
-from tdir_app.page.shared.markup import bare_html, cards, notice, render, script
+from tdir_app.page.shared.markup import bare_html, cards, notice, render
 from tdir_app.page.shared.tab import Page
 from tdir_core import Archive, TdirError
 from tdir_core.archive.search.query import FIRST_YEAR, last_year, read_years, write_years
@@ -14,7 +14,9 @@ _SHOWN = 24
 
 def build_axis(page: Page) -> None:
     access = page.access
-    axis = bare_html(js_on_load=script("time_axis.js"), elem_id="time-axis")
+    axis = bare_html(
+        module="timeline/time_axis.js", triggers=["shown", "period"], elem_id="time-axis"
+    )
     in_period = bare_html(elem_id="in-period")
 
     def draw(request: gr.Request) -> tuple[str, str]:

@@ -3,13 +3,12 @@
 from typing import Any
 
 import numpy as np
-from fastapi import APIRouter, Request
+from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, JSONResponse
 
 from tdir_app.figures.shading import SHADES, Colour, shade
 from tdir_app.page.shared.markup import render
-from tdir_app.page.shared.plots import library_route
-from tdir_app.web.access import Access
+from tdir_app.web.access import ArchiveKey, CurrentArchive
 from tdir_core import TdirError
 from tdir_core.archive.exploring.map import MapStatus
 from tdir_core.archive.exploring.map_drawing import PLANE
@@ -19,27 +18,25 @@ from tdir_core.arrays import Floats
 MOST_POINTS = 6000  # more would only hide each other
 _MARGIN = 0.09  # of the map's size, on each side
 
+router = APIRouter(prefix="/timeline")
 
-def routes(access: Access) -> APIRouter:
-    router = library_route()
 
-    @router.get("/timeline/map")
-    def points(request: Request, colour: Colour = "year", corners: str = "") -> JSONResponse:
-        archive = access.archive(request)
-        status = archive.map.refresh()
-        shown = map_view(archive.map.view(), colour, _read_corners(corners))
-        return JSONResponse({**shown, "status": vars(status)})
+@router.get("/map")
+def points(archive: CurrentArchive, colour: Colour = "year", corners: str = "") -> JSONResponse:
+    status = archive.map.refresh()
+    shown = map_view(archive.map.view(), colour, _read_corners(corners))
+    return JSONResponse({**shown, "status": vars(status)})
 
-    @router.get("/timeline/status")
-    def status(request: Request) -> MapStatus:
-        return access.archive(request).map.refresh()
 
-    @router.get("/timeline/card/{photograph_id}", response_class=HTMLResponse)
-    def card(photograph_id: int, request: Request) -> str:
-        photograph = access.archive(request).photograph(photograph_id)
-        return render("timeline/card.html", photograph=photograph, key=access.key(request))
+@router.get("/status")
+def status(archive: CurrentArchive) -> MapStatus:
+    return archive.map.refresh()
 
-    return router
+
+@router.get("/card/{photograph_id}", response_class=HTMLResponse)
+def card(photograph_id: int, archive: CurrentArchive, key: ArchiveKey) -> str:
+    photograph = archive.photograph(photograph_id)
+    return render("timeline/card.html", photograph=photograph, key=key)
 
 
 def map_view(view: MapView, colour: Colour, corners: Floats | None) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import gradio as gr
 
 from tdir_app.figures import accuracy, proxies
 from tdir_app.page.shared.markup import bare_html, render
-from tdir_app.page.shared.plots import figure_data, plotting_script
+from tdir_app.page.shared.plots import figure_data
 from tdir_app.page.shared.tab import Page
 from tdir_core import Archive
 from tdir_core.archive.learning.diagnostics import FEWEST_DATED
@@ -14,11 +14,9 @@ _CLOSE_ENOUGH = 5  # years
 
 
 def build_model(page: Page, tab: gr.Tab) -> None:
-    figures = plotting_script("figures.js")
-    dating = bare_html(js_on_load=figures, elem_id="model-dating")
-    periods = bare_html(js_on_load=figures, elem_id="model-periods")
-    objects = bare_html(
-        js_on_load=plotting_script("figures.js", "model.js"), elem_id="model-objects"
+    dating, periods, objects = (
+        bare_html(module="timeline/model.js", triggers=["sort"], elem_id=f"model-{name}")
+        for name in ("dating", "periods", "objects")
     )
 
     def arrive(request: gr.Request) -> tuple[str, str, str]:

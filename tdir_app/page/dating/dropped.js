@@ -1,0 +1,29 @@
+// Dating a photograph that is not in the archive.
+import { pieceOf, problem } from "../shared/pieces.js";
+import { onFiles } from "../shared/pointer.js";
+import { jsonLines, latestFor, upload } from "../shared/request.js";
+
+export function dateDropped(tab) {
+  const holder = tab.querySelector("#dating-dropped");
+
+  async function date(file, signal) {
+    holder.innerHTML = '<p class="notice note" role="status">Looking at the photograph…</p>';
+    for await (const html of jsonLines(await upload("dating/dropped", file, { signal }))) {
+      signal.throwIfAborted();
+      holder.replaceChildren(pieceOf(html));
+    }
+  }
+
+  onFiles("#dating-drop", ([file]) =>
+    latestFor(holder)
+      .ask((signal) => date(file, signal))
+      .catch((error) => holder.replaceChildren(problem(error.message))),
+  );
+
+  // Any way back to the queue puts it away.
+  tab.addEventListener("click", ({ target }) => {
+    if (!target.closest("[data-put-away], [data-view]")) return;
+    latestFor(holder).drop();
+    holder.replaceChildren();
+  });
+}

@@ -1,0 +1,24 @@
+// The page's one entry point. What is imported here works in every tab; a tab's own modules are
+// loaded when Gradio first draws it.
+import "./add/removing.js";
+import "./export/dialog.js";
+import "./lists/saving.js";
+import "./photograph/actions.js";
+import "./photograph/copies.js";
+import "./photograph/sides.js";
+import "./search/form.js";
+import "./shared/tabs.js";
+import "./shell/masthead.js";
+import "./shell/ticks.js";
+import { component } from "./shared/gradio.js";
+import { problem } from "./shared/pieces.js";
+
+document.documentElement.classList.add("started");
+
+/** Called by each component that `bare_html` gave a module, which exports its own `start`. */
+export async function start(path, given) {
+  const part = component(given);
+  const module = await import(`./${path}`).catch(() => null);
+  if (module) module.start(part);
+  else part.element.prepend(problem("This part of the page did not arrive. Reload the page."));
+}

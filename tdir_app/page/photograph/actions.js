@@ -1,0 +1,71 @@
+// An editor's actions in a photograph's own view.
+import { rangesShown, showDate } from "../shared/cards.js";
+import * as events from "../shared/events.js";
+import { editorName } from "../shared/fields.js";
+import { fill } from "../shared/pieces.js";
+import { api } from "../shared/request.js";
+import { on, say, trying } from "../shared/status.js";
+import { openPhotograph, view } from "./view.js";
+
+let actionsShown;
+
+events.opened.on(({ id, dialog }) => {
+  const holder = dialog.querySelector("#photograph-actions");
+  if (holder) showActions(holder, id);
+});
+
+/** Show the photograph as it is now, here and on its cards behind. */
+export async function reopen(id, message, problem = false) {
+  events.edited.emit();
+  if (!view.element.open || !(await openPhotograph(id))) return;
+  await actionsShown;
+  const line = view.find("#photograph-said");
+  say(line, message, problem);
+  line.focus();
+  showDate(id, view.find(".record .date"));
+}
+
+function showActions(holder, id) {
+  const photographs = [id];
+  const decide = async (decision, message) => {
+    const reason = holder.querySelector("form").reason.value;
+    await api("POST", "decisions", { ...decision, photographs, reason, by: editorName() });
+    await reopen(id, message);
+  };
+  on(holder, "submit", {
+    form: (form) => decide({ kind: "typed", date: form.date.value }, "Saved your date."),
+  });
+  on(holder, "click", {
+    "[data-why] summary": (summary) =>
+      fill(summary.nextElementSibling, `dating/evidence/${id}`, { brief: true }),
+    "[data-accept]": (button) =>
+      decide({ kind: "accepted", head: button.dataset.accept, shown: rangesShown([button]) }, "Accepted the estimate.")
+        .catch((error) => reopen(id, error.message, true)), // with the estimate as it is now
+    "[data-undo]": async (button) => {
+      await api("DELETE", `decisions/${button.dataset.undo}?photograph=${id}`);
+      await reopen(id, "Undone.");
+    },
+    "[data-take-off]": async ({ dataset: { takeOff: name } }) => {
+      await api("POST", "lists/remove", { name, photographs });
+      await reopen(id, `Taken off “${name}”.`);
+    },
+    "[data-restrict]": async (box) => {
+      const restricted = box.checked;
+      const changed = await api("PUT", "restrictions", { photographs, restricted }).catch((error) => {
+        box.checked = !restricted; // it must not look hidden when it is not
+        throw error;
+      });
+      const others = changed.photographs.length > 1 ? ", with its other scans and copies" : "";
+      const still = !restricted && (await api("GET", `photographs/${id}`)).restricted;
+      const outcome = `${restricted ? "Hidden from visitors" : "No longer restricted"}${others}.`;
+      await reopen(id, still ? "Your mark is lifted, but it is restricted for another reason too." : outcome);
+    },
+  });
+  on(holder, "change", {
+    "[data-back-shown]": async (choice) => {
+      await api("PUT", "backs", { photographs, shown: JSON.parse(choice.value), by: editorName() });
+      await reopen(id, `This back is ${choice.selectedOptions[0].text}.`);
+    },
+  });
+  actionsShown = trying(holder, () => fill(holder, `photograph/${id}/actions`));
+}

@@ -1,0 +1,51 @@
+// The fields that editors' forms have in common: their name, and a typed date.
+import { getJson, latestFor, pause } from "./request.js";
+import { say } from "./status.js";
+import { local } from "./storage.js";
+
+const TYPING_PAUSE_MS = 350;
+
+export const editorName = () => local.getItem("tdir-name") ?? "";
+
+function keepName(field) {
+  local.setItem("tdir-name", field.value.trim());
+  for (const other of document.querySelectorAll("input[data-name]")) other.value = field.value;
+}
+
+function inWords({ year_from: first, year_to: last, approximate, edtf }) {
+  const about = approximate ? "about " : "";
+  const [, month, day] = /^\d{4}-(\d\d)(?:-(\d\d))?~?$/.exec(edtf) ?? [];
+  if (month) {
+    const name = new Date(2000, month - 1).toLocaleString("en", { month: "long" });
+    return `${about}${day ? `${Number(day)} ` : ""}${name} ${first}`;
+  }
+  if (first === null && last === null) return "undated";
+  if (first === null) return `${about}${last} or earlier`;
+  if (last === null) return `${about}${first} or later`;
+  return about + (first === last ? first : `${first}–${last}`);
+}
+
+const lineOf = (field) => document.getElementById(field.getAttribute("aria-describedby"));
+
+/** Show how a date is read before it is saved, but not for every letter of it. */
+async function showReading(field) {
+  const [text, line] = [field.value, lineOf(field)];
+  const reading = await latestFor(line).ask(async (signal) => {
+    await pause(TYPING_PAUSE_MS);
+    if (signal.aborted) return null;
+    return getJson("api/date-reading", { text }).then(
+      (years) => `Read as ${inWords(years)}.`,
+      (error) => error.message,
+    );
+  });
+  if (reading && field.value === text) say(line, reading);
+}
+
+addEventListener("input", ({ target }) => {
+  if (target.matches("input[data-name]")) keepName(target);
+  if (target.matches("input[data-date]")) showReading(target);
+});
+
+addEventListener("submit", ({ target }) => {
+  for (const field of target.querySelectorAll("input[data-date]")) latestFor(lineOf(field)).drop();
+});

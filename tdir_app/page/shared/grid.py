@@ -1,0 +1,20 @@
+"""What grid.js asks for."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.responses import HTMLResponse
+
+from tdir_app.page.shared.markup import Render
+from tdir_app.web.access import CurrentArchive
+
+_SOME_IDS = r"^[0-9]{1,17}(,[0-9]{1,17}){0,1999}$"
+
+router = APIRouter(default_response_class=HTMLResponse)
+
+
+@router.get("/cells")
+def cells(
+    ids: Annotated[str, Query(pattern=_SOME_IDS)], archive: CurrentArchive, render: Render
+) -> str:
+    return render("shared/cells.html", photographs=archive.photographs(map(int, ids.split(","))))

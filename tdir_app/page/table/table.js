@@ -1,0 +1,191 @@
+// The light table: what lies on it, in which order, and its series.
+import { openPhotograph } from "../photograph/view.js";
+import { latestResults } from "../search/results.js";
+import { Grid } from "../shared/grid.js";
+import { fill } from "../shared/pieces.js";
+import { Latest, postForJson, serverUrl } from "../shared/request.js";
+import { onEditInSight, onShown } from "../shared/sight.js";
+import { counted, on, say, trying } from "../shared/status.js";
+import { local } from "../shared/storage.js";
+import { tickedIds } from "../shell/ticks.js";
+import { SelectionPanel } from "./selection_panel.js";
+
+const KEPT = `tdir-table ${new URLSearchParams(location.search).get("archive")}`;
+
+const LOOKING = "Looking for series…";
+
+export function start({ element }) {
+  const holder = element.querySelector("#light-table");
+  const table = new Table(holder);
+  onShown(holder, () => trying(holder, () => table.arrive()));
+}
+
+class Table {
+  #all = [];
+  #series = [];
+  #inHand; // the series that is shown by itself
+  #noSeries = LOOKING;
+  #latest = new Latest();
+  #naming = false;
+  #seriesDue = false; // kept, as a later load may overtake the one that was to find them
+
+  constructor(holder) {
+    const part = (name) => holder.querySelector(`[data-${name}]`);
+    Object.assign(this, { part, controls: part("controls").elements });
+    const failed = (error) => say(holder.querySelector(".said"), error.message, true);
+    this.grid = new Grid(part("grid"), { failed, opener: openPhotograph, changed: (replaced) => this.panel.follow(replaced) });
+    this.panel = new SelectionPanel(part("panel"), this.grid, { failed, changed: (series) => this.#load({ series }) });
+    on(holder, "change", { "[data-controls] select": () => this.#choose() });
+    on(holder, "input", { "[data-controls] input[type=range]": () => (this.#remember(), this.#resize()) });
+    on(holder, "click", {
+      "[data-select-all]": () => this.#select(this.grid.ids),
+      "[data-select-none]": () => this.#select([]),
+      "[data-take-series]": (button) => this.#take(this.#series[button.dataset.takeSeries]),
+      "[data-leave-series]": () => this.#take(this.#inHand),
+      "[data-split]": () => this.#split(),
+    });
+    on(holder, "submit", { "[data-controls]": () => {}, "[data-name-series]": (form) => this.#name(form.series.value) });
+    onEditInSight(holder, () => trying(holder, () => this.#load()));
+  }
+
+  /** Folders and lists may have come or gone while another tab was shown. */
+  async arrive() {
+    const { source, order, size } = this.controls;
+    const kept = JSON.parse(local.getItem(KEPT)) ?? {};
+    [order.value, size.value] = [kept.order ?? order.value, kept.size ?? size.value];
+    this.#resize();
+    await fill(source, "table/sources", {}, (options) => {
+      const chosen = JSON.parse(local.getItem(KEPT))?.source ?? "";
+      source.replaceChildren(options);
+      source.value = chosen;
+      if (source.selectedIndex < 0) source.value = "";
+    });
+    await Promise.all([this.#load({ series: true }), fill(this.part("who"), "table/who")]);
+  }
+
+  #remember() {
+    local.setItem(KEPT, JSON.stringify(Object.fromEntries(new FormData(this.part("controls")))));
+  }
+
+  #resize() {
+    this.part("grid").style.setProperty("--cell", `${this.controls.size.value}px`);
+    this.grid.arrange();
+  }
+
+  async #choose() {
+    this.#remember();
+    [this.#inHand, this.#series, this.#noSeries] = [undefined, [], LOOKING];
+    await this.#load({ series: true });
+    this.grid.take(this.grid.current);
+  }
+
+  async #fetchIds() {
+    const source = Object.fromEntries(new URLSearchParams(this.controls.source.value));
+    if (source.search) {
+      const { ids = [], nearest = [] } = (await latestResults()) ?? {};
+      source.ids = [...ids, ...nearest];
+    }
+    if (source.ticked) source.ids = tickedIds();
+    return (await postForJson("table/photographs", { ...source, order: this.controls.order.value })).ids;
+  }
+
+  async #load({ series = false } = {}) {
+    this.#seriesDue ||= series;
+    this.part("count").textContent = "Laying them out…";
+    const ids = await this.#latest.ask(() => this.#fetchIds());
+    if (!ids) return;
+    this.#all = ids;
+    this.#lay();
+    if (!this.#seriesDue) return;
+    const most = Number(this.part("series").dataset.most);
+    const found = ids.length > most ? [] : await this.#latest.ask(() => postForJson("table/series", { ids }));
+    if (!found) return;
+    this.#seriesDue = false;
+    this.#series = this.#withSplits(found);
+    this.#inHand = this.#series.find(({ name }) => name === this.#inHand?.name);
+    this.#noSeries =
+      ids.length > most
+        ? `Series are suggested for a folder or a list of up to ${counted(most)}.`
+        : "No series is suggested here. To make one, select its photographs and fill in Series.";
+    this.#lay();
+  }
+
+  /** A split is the archivist's doing, so new suggestions do not replace its parts. */
+  #withSplits(found) {
+    const idsOf = (series) => new Set(series.flatMap((each) => each.photograph_ids));
+    const clearOf = (ids) => (each) => !each.photograph_ids.some((id) => ids.has(id));
+    const accepted = found.filter((each) => !each.suggested);
+    const parts = this.#series.filter((each) => each.split).filter(clearOf(idsOf(accepted)));
+    const suggested = found.filter((each) => each.suggested).filter(clearOf(idsOf(parts)));
+    const start = (each) => this.#all.indexOf(each.photograph_ids[0]);
+    return [...accepted, ...parts, ...suggested].sort((a, b) => start(a) - start(b));
+  }
+
+  #lay() {
+    const inHand = this.#inHand;
+    const members = new Set(inHand?.photograph_ids);
+    const ids = inHand ? this.#all.filter((id) => members.has(id)) : this.#all;
+    this.grid.show(ids);
+    this.panel.follow();
+    this.part("count").textContent = counted(ids.length);
+    this.part("empty").hidden = ids.length > 0;
+    this.part("name-series").hidden = !inHand;
+    this.part("accept-series").textContent = inHand?.suggested ? "Accept the selected as a series" : "Rename the selected";
+    const strip = this.part("series");
+    const focused = [...strip.children].indexOf(document.activeElement);
+    strip.replaceChildren(...this.#series.map((series, n) => this.#button(series, n)));
+    if (!this.#series.length) strip.append(this.#noSeries);
+    strip.children[focused]?.focus();
+  }
+
+  #button(series, n) {
+    const button = this.part("series-button").content.firstElementChild.cloneNode(true);
+    const { name, suggested, photograph_ids: ids } = series;
+    button.dataset.takeSeries = n;
+    button.ariaPressed = series === this.#inHand;
+    button.classList.toggle("suggested", suggested);
+    button.querySelector("img").src = serverUrl(`pictures/${ids[0]}/thumbnail`);
+    button.querySelector("strong").textContent = name;
+    button.querySelector("small").textContent = `${ids.length}, ${suggested ? "suggested" : "accepted"}`;
+    return button;
+  }
+
+  #select(ids) {
+    this.grid.tickOnly(ids);
+    this.panel.follow();
+  }
+
+  /** Show a series by itself, all of it selected; or, if it is shown already, everything again. */
+  #take(series) {
+    this.#inHand = series === this.#inHand ? undefined : series;
+    this.#lay();
+    this.grid.take(this.#inHand ? this.grid.ids[0] : this.grid.current);
+    this.grid.tickOnly(this.#inHand ? this.grid.ids : []);
+    this.panel.follow(true);
+    this.part("name-series").series.value = series.name;
+  }
+
+  async #name(name) {
+    if (!name.trim()) throw new Error("Give the series a name.");
+    if (this.#naming) return; // a double click
+    this.#naming = true;
+    await this.panel.describe({ series: name }, `are now the series “${name}”`).finally(() => (this.#naming = false));
+    if (this.#inHand) this.#take(this.#inHand);
+    await this.#load({ series: true });
+  }
+
+  async #split() {
+    const whole = this.#inHand;
+    const at = this.grid.ids.indexOf(this.grid.current);
+    if (at < 1) throw new Error("Click the photograph that begins the second part, then split.");
+    const [head, tail] = [this.grid.ids.slice(0, at), this.grid.ids.slice(at)];
+    const names = new Set(this.#series.map(({ name }) => name));
+    let number = 2;
+    while (names.has(`${whole.name} (${number})`)) number++;
+    const second = { ...whole, name: `${whole.name} (${number})`, photograph_ids: tail, split: whole.suggested };
+    if (!whole.suggested) await this.panel.describe({ series: second.name }, `are now the series “${second.name}”`, tail);
+    const first = { ...whole, photograph_ids: head, split: whole.suggested };
+    this.#series.splice(this.#series.indexOf(whole), 1, first, second);
+    this.#take(first);
+  }
+}
