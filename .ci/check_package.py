@@ -75,7 +75,7 @@ def serve(command: list[Path | str], folder: Path) -> None:
 
     try:
         assert b"gradio" in fetch(server, f"http://127.0.0.1:{port}/")
-        assert b"--accent" in fetch(server, f"http://127.0.0.1:{port}/page/base.css")
+        assert b"--accent" in fetch(server, f"http://127.0.0.1:{port}/page/shared/base.css")
         car, other, *_ = search("what=car&year=1956")
         assert car["category"] == "car", car
         assert search(f"like={car['id']}&year=1975")

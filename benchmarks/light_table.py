@@ -44,7 +44,7 @@ def measure(browser: Browser, folder: Path) -> dict[str, float]:
         page.goto(f"{url}?year=1950")
         page.wait_for_selector("#results .card")
         start = time.perf_counter()
-        page.evaluate("tdir.showTab('table')")
+        page.get_by_role("tab", name="Light table").click()
         page.wait_for_selector(FILLED)
         figures = {"Opening, s": time.perf_counter() - start}
         frames = page.locator("#light-table .photograph-grid").evaluate(SCROLL)

@@ -65,7 +65,6 @@ class Settings:
 
 def create_app(settings: Settings) -> FastAPI:
     """On loopback the editor's site; elsewhere the visitors', with the editors' under /edit/."""
-    uploads.uploads_folder()
     registry = ArchiveRegistry(settings.archive, settings.device)
     registry.archive(registry.first.key).check_columns(set(settings.public_fields) - {BACKS_TEXT})
     editors, visitors = (Access(registry, may, settings.public_fields) for may in (True, False))
@@ -81,7 +80,7 @@ def create_app(settings: Settings) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         """A mounted application is not told to start, and Gradio's queue has to be."""
-        async with uploads.sweeping(), AsyncExitStack() as stack:
+        async with AsyncExitStack() as stack:
             stack.push_async_callback(asyncio.to_thread, registry.close)
             stack.enter_context(lanes.opened())
             if not settings.public:
@@ -125,8 +124,7 @@ def _site(access: Access, accounts: Accounts | None = None, *, sign_in: str = ""
     app.include_router(pictures.router)
     if access.editor:
         app.include_router(api.for_editors)
-    largest = uploads.EDITORS_PICTURE_BYTES if access.editor else uploads.VISITORS_REQUEST_BYTES
-    mount_page(app, access, max_file_size=largest, sign_in=sign_in)
+    mount_page(app, access, sign_in=sign_in)
     gradio = app.routes[-1]
     assert isinstance(gradio, Mount)
     gradio.app = GradioGate(gradio.app)
@@ -141,7 +139,7 @@ def _site(access: Access, accounts: Accounts | None = None, *, sign_in: str = ""
         app.add_middleware(guards.OnlyOwnPages)
         app.add_middleware(guards.WithHeaders, headers=_NO_FRAMES)
     else:
-        app.add_middleware(guards.BodyLimit, limit=largest)
+        app.add_middleware(guards.BodyLimit, limit=uploads.VISITORS_REQUEST_BYTES)
         if screening := access.registry.unfinished_screening():
             _log.info("Visitors wait until the restricted pictures have been sought in the others.")
             app.add_middleware(UntilScreened, screening=screening)

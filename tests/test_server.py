@@ -3,13 +3,11 @@ import re
 import socket
 import subprocess
 import sys
-from pathlib import Path
 
 import httpx
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from benchmarks.page_client import PageClient
 from tdir_app import server
 from tdir_app.server import Settings, create_app
 from tdir_core import TdirError
@@ -51,7 +49,7 @@ def routes(room):
 
 
 def test_the_login_covers_every_route(room, routes):
-    for method, path in [*routes[0], ("GET", "/page/base.css"), ("OPTIONS", "/")]:
+    for method, path in [*routes[0], ("GET", "/page/main.js"), ("OPTIONS", "/")]:
         response = room.visitor.request(method, f"edit{filled(path, 2)}")
         assert response.status_code == 401, (method, path)
 
@@ -175,12 +173,10 @@ def test_the_command_from_start_to_stop(sample_archive, tmp_path):
                 "Donor",
                 "Place",
             ]
-            upload = Path(PageClient(address).upload("mine.jpg", b"private"))
-            assert upload.exists()
             with httpx.stream("GET", f"{address}gradio_api/heartbeat/open-page") as open_page:
                 assert open_page.status_code == 200
                 server.terminate()
                 assert "Traceback" not in server.communicate()[1]
         finally:
             server.terminate()
-    assert server.returncode == 0 and not upload.parents[1].exists()
+    assert server.returncode == 0

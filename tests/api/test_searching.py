@@ -1,6 +1,5 @@
 import pytest
 
-from tdir_app.web.uploads import uploads_folder
 from tdir_core import Archive, Box, Example
 from tests.reading_room import RESTRICTED, leaks
 from tests.scans import scan
@@ -57,11 +56,9 @@ def test_searching_and_dating_by_uploaded_pictures(room, tmp_path):
     like, period = tmp_path / "like.jpg", tmp_path / "period.jpg"
     like.write_bytes(scan(1))
     period.write_bytes(scan(2))
-    before = set(uploads_folder().iterdir())
     files = {"like": like.read_bytes(), "period_of": period.read_bytes()}
     found = room.editor.post("api/search?k=6", files=files, data={"box": "0,0,0.5,1"})
     [dated] = room.visitor.post("api/date", files={"picture": ("my.jpg", scan(2))}).json()
-    assert set(uploads_folder().iterdir()) <= before
     with Archive.open(room.archive) as archive:
         expected = archive.search(like=Example(like, Box(0, 0, 0.5, 1)), period_of=period, k=6)
         assert vars(archive.date(period)).items() <= dated.items()

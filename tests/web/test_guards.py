@@ -47,7 +47,7 @@ def test_another_website_can_neither_post_a_form_nor_frame_the_editor(own, room)
 def test_a_visitors_request_has_a_limit_whether_or_not_it_states_its_length(room, monkeypatch):
     monkeypatch.setattr(uploads, "VISITORS_REQUEST_BYTES", 2000)
     with serving(room.archive, public=True) as address, httpx.Client(base_url=address) as client:
-        for path in ("api/date", "gradio_api/upload", "gradio_api/queue/join"):
+        for path in ("api/date", "dating/dropped", "gradio_api/queue/join"):
             stated = client.build_request("POST", path, files={"files": ("a", bytes(3000))})
             kind = {"Content-Type": stated.headers["content-type"]}
             unstated = client.post(path, content=iter([stated.read()]), headers=kind)
