@@ -3,8 +3,9 @@ import threading
 
 from playwright.sync_api import expect
 
-from tdir_core import Archive
+from tdir_core import Archive, TdirError
 from tdir_core.archive.store import database, disks
+from tests.page.searching import picture, stand_in_encoder
 from tests.serving import serving
 
 
@@ -145,7 +146,7 @@ def test_a_range_that_changed_out_of_sight_is_not_accepted(page, sample_archive)
 
 
 def test_a_visitor_dates_a_dropped_photograph_and_can_decide_nothing(page, sample_archive):
-    picture = sample_archive.parent / "photos" / "car" / "1940-1.jpg"
+    scan = sample_archive.parent / "photos" / "car" / "1940-1.jpg"
     with serving(sample_archive, public=True) as address, Archive.open(sample_archive) as archive:
         open_dating(page, address)
         in_hand(page, archive.queues.waiting()[0])
@@ -154,14 +155,42 @@ def test_a_visitor_dates_a_dropped_photograph_and_can_decide_nothing(page, sampl
         dropped, drop = page.locator("#dating-dropped"), page.locator("#dating-drop input")
         drop.set_input_files({"name": "note.jpg", "mimeType": "image/jpeg", "buffer": b"words"})
         expect(dropped.get_by_role("alert")).to_contain_text("note.jpg")
-        drop.set_input_files(picture)
+        drop.set_input_files(scan)
         expect(dropped.locator(".year strong")).to_have_text(re.compile(r"\d{4}"))
         expect(dropped).not_to_contain_text("Looking for objects")
-        expect(dropped.locator(".year strong")).to_have_text(str(archive.date(picture).year))
+        expect(dropped.locator(".year strong")).to_have_text(str(archive.date(scan).year))
         expect(dropped.locator(".look-alikes .card")).to_have_count(6)
         expect(page.locator(".queue")).to_be_hidden()
         page.get_by_role("button", name="Put it away").click()
         expect(page.locator(".queue")).to_be_visible()
+
+
+def test_a_dropped_photographs_date_does_not_wait_for_its_objects(
+    page, sample_archive, tmp_path, monkeypatch
+):
+    turns = threading.Semaphore(0)
+
+    def no_detector(*_):
+        turns.acquire(timeout=120)
+        raise TdirError("There is no <b>detector</b>.")
+
+    stand_in_encoder(monkeypatch)
+    with serving(sample_archive) as address, Archive.open(sample_archive) as archive:
+        monkeypatch.setattr(type(archive.dating), "date_objects_in", no_detector)
+        open_dating(page, address)
+        expect(page.locator(".queue")).to_be_visible()
+        dropped, drop = page.locator("#dating-dropped"), page.locator("#dating-drop input")
+        drop.set_input_files(picture(tmp_path, "red"))
+        expect(dropped).to_contain_text("Looking for objects")
+        page.get_by_role("button", name="Put it away").click()
+        turns.release()
+        expect(dropped).to_be_empty()
+
+        drop.set_input_files(picture(tmp_path, "blue"))
+        expect(dropped.locator(".year strong")).to_have_text(re.compile(r"\d{4}"))
+        turns.release()
+        expect(dropped).to_contain_text("could not be looked for. There is no <b>detector</b>.")
+        expect(dropped.locator("h2")).to_have_text("blue.png")
 
 
 def test_a_long_span_says_how_far_it_is_on_a_share_that_is_warned_of(

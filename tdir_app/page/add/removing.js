@@ -12,6 +12,7 @@ const showingAgain = new Map(); // by a removal's run, what brings its cards bac
 export async function remove(what, ids) {
   const dialog = new Dialog("removing");
   let done = false;
+  dialog.element.addEventListener("close", () => dialog.element.remove());
   dialog.element.addEventListener("click", ({ target: { dataset } }) => {
     if ("agree" in dataset) done = step(dialog, { what, ids, agreed: true });
     if ("takeBack" in dataset) step(dialog, { what: "run", ids: [Number(dataset.takeBack)], agreed: true });
@@ -19,7 +20,6 @@ export async function remove(what, ids) {
   dialog.show('<p id="removing-title" role="status">Working out what would change.</p>');
   step(dialog, { what, ids });
   await new Promise((closed) => dialog.element.addEventListener("close", closed));
-  dialog.element.remove();
   return done;
 }
 
