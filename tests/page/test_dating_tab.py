@@ -129,14 +129,14 @@ def test_a_range_that_changed_out_of_sight_is_not_accepted(page, sample_archive)
         first = archive.queues.waiting()[0]
         open_dating(page, address)
         in_hand(page, first)
-        archive.review.set_span("folder", "", 1871, 1871)
+        archive.spans.set("folder", "", "1871")
         press(page, "a", "changed since it was shown, to 1871–1871")
         expect(page.locator(".current .verdict")).to_contain_text("Probably 1871")
 
         page.keyboard.press("o")
         accept = page.locator("#photograph").get_by_role("button", name="Accept the estimate")
         expect(accept).to_be_visible()
-        archive.review.set_span("folder", "", 1872, 1872)
+        archive.spans.set("folder", "", "1872")
         accept.click()
         expect(page.locator("#photograph-said")).to_contain_text("to 1872–1872")
         assert archive.review.history(first) == []
