@@ -52,11 +52,11 @@ def test_whatever_people_wrote_stays_text(tmp_path):
 
 def test_a_visitor_gets_no_restricted_photograph_folder_doubt_or_decision(sample_archive):
     visitor, editor = client_of(sample_archive, False), client_of(sample_archive, True)
-    witness = min(ids_in(visitor.get("dating/evidence/1").text) - {1})
+    look_alike = min(ids_in(visitor.get("dating/evidence/1").text) - {1})
     with Store(sample_archive) as store:
-        Restrictions(store).set([5, witness])
-    assert witness in ids_in(editor.get("dating/evidence/1").text)
-    assert witness not in ids_in(visitor.get("dating/evidence/1").text)
+        Restrictions(store).set([5, look_alike])
+    assert look_alike in ids_in(editor.get("dating/evidence/1").text)
+    assert look_alike not in ids_in(visitor.get("dating/evidence/1").text)
     assert visitor.get("dating/evidence/5").status_code == 404
 
     queue = visitor.get("dating/queue?queue=doubts&folder=car").text

@@ -107,14 +107,14 @@ def editor(page, made, tmp_path):
 
 def test_a_wording_is_called_open_or_closed_and_asked_again(editor, page):
     for _ in range(2):
-        editor.press("Open", ASK, f"Called open: “{ASK}”.")
+        editor.press("Open to visitors", ASK, f"Called open: “{ASK}”.")
         editor.leaves(4, {"1.jpg", "2.jpg"})
         editor.undo()
         editor.hears("Undone.")
         editor.leaves(5, set())
 
-    editor.press("Closed", LAWYER, f"Called closed: “{LAWYER}”.")
-    editor.press("Open", ASK, f"Called open: “{ASK}”.")
+    editor.press("Closed to visitors", LAWYER, f"Called closed: “{LAWYER}”.")
+    editor.press("Open to visitors", ASK, f"Called open: “{ASK}”.")
     page.reload()
     editor.leaves(3, {"1.jpg", "2.jpg"})
     expect(page.locator(".answered li", has_text=LAWYER)).to_contain_text("Closed")
@@ -124,9 +124,9 @@ def test_a_wording_is_called_open_or_closed_and_asked_again(editor, page):
 
     # The next question's button comes to lie under the pointer before the second click.
     editor.press("Ask again", LAWYER, f"Hidden until answered: “{LAWYER}”.")
-    editor.press("Open", ASK, f"Called open: “{ASK}”.")
+    editor.press("Open to visitors", ASK, f"Called open: “{ASK}”.")
     page.mouse.down(click_count=2)
-    assert page.locator("#held-back-tab [data-answer]:hover").inner_text() == "Open"
+    assert page.locator("#held-back-tab [data-answer]:hover").inner_text() == "Open to visitors"
     page.mouse.up(click_count=2)
     editor.hears(f"Called open: “{ASK}”.")
     editor.leaves(4, {"1.jpg", "2.jpg"})
@@ -151,7 +151,7 @@ def test_a_changed_file_is_given_the_work_or_stands_by_itself(editor, page):
         editor.hears("Undone.")
         expect(page.locator("#held-back-tab [data-undo]")).to_be_hidden()
         assert date_of_the_file() == ""
-    editor.press("Another one", "Its file is gone", "6.jpg is a photograph of its own.")
+    editor.press("A different photograph", "Its file is gone", "6.jpg is a photograph of its own.")
     editor.leaves(4, {"6.jpg"})
     assert date_of_the_file() == ""
 
@@ -160,7 +160,12 @@ def test_a_near_miss_and_a_back_are_shown_only_if_an_editor_says_so(editor, page
     near, back = "Hidden until you say", "loose/card.jpg"
     for name, beside, said, shown in [
         ("Yes, keep it hidden", near, "5.jpg stays hidden.", set()),
-        ("No, it does not", near, "5.jpg is no longer hidden for that one.", {"5.jpg"}),
+        (
+            "No, show it",
+            near,
+            "5.jpg is shown to visitors, unless something else restricts it.",
+            {"5.jpg"},
+        ),
         ("Keep it hidden", back, f"{back} stays hidden.", set()),
         ("Show it", back, f"{back} is shown to visitors.", {back}),
     ]:

@@ -64,7 +64,9 @@ function showActions(holder, id) {
   on(holder, "change", {
     "[data-back-shown]": async (choice) => {
       await api("PUT", "backs", { photographs, shown: JSON.parse(choice.value), by: editorName() });
-      await reopen(id, `This back is ${choice.selectedOptions[0].text}.`);
+      const overruled = choice.value === "true" && holder.querySelector("[data-restrict]").checked;
+      const said = `This back is ${choice.selectedOptions[0].text}.`;
+      await reopen(id, overruled ? "This back stays hidden for as long as it is restricted." : said);
     },
   });
   actionsShown = trying(holder, () => fill(holder, `photograph/${id}/actions`));

@@ -237,7 +237,7 @@ export class SelectionPanel {
       const after = await hidden();
       const photographs = [...(restricted ? after : before)].filter((id) => before.has(id) !== after.has(id));
       const staying = restricted ? 0 : chosen.filter((id) => after.has(id)).length;
-      const rest = staying ? ` The catalogue, or a question in Held back, keeps ${counted(staying)} restricted.` : "";
+      const rest = staying ? ` Still restricted for another reason: ${counted(staying)}. Open one to see why.` : "";
       if (!photographs.length) throw new Error(`Nothing was changed.${rest}`);
       return [
         `${counted(photographs.length)} ${restricted ? "hidden from" : "shown to"} visitors.${rest}`,

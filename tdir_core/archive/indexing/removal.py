@@ -176,7 +176,7 @@ class Removal(ForEditors):
         old, new = read_photographs(self.store, require_photographs(self.store, [old_id, new_id]))
         if not old.missing:
             raise NotFound(f"{old.file} is no longer missing. Nothing was changed.")
-        what = f"Giving the work on {old.file} to {new.file}"
+        what = f"Moving dates, lists and other work from the missing {old.file} to {new.file}"
         with _removing(self.store, what, False, "handing over", old_id=old_id, new_id=new_id) as (
             _,
             tally,

@@ -4,7 +4,7 @@ from tdir_core import NotFound
 from tests.archives import Scan
 
 
-def witnesses(archive, photograph_id):
+def look_alikes(archive, photograph_id):
     found = archive.dating.evidence(photograph_id).look_alikes
     return [(each.photograph.id, each.is_copy) for each in found]
 
@@ -22,10 +22,10 @@ def test_look_alikes_are_the_nearest_dated_photographs(archive):
     features = archive.store.entries(objects=False).features
     nearest = (features @ features[0]).argsort()[::-1] + 1
     dated = [each for each in nearest.tolist() if each % 4 != 1]
-    assert witnesses(archive, 1) == [(each, False) for each in dated[:6]]
+    assert look_alikes(archive, 1) == [(each, False) for each in dated[:6]]
 
 
-def test_only_other_records_dated_by_people_bear_witness(archive_of):
+def test_only_other_records_dated_by_people_count(archive_of):
     archive = archive_of(
         Scan("a.jpg", years=(1950, 1950), record={"item": "1"}),
         Scan("a-again.jpg", years=(1950, 1950), record={"item": "1"}),
@@ -36,13 +36,13 @@ def test_only_other_records_dated_by_people_bear_witness(archive_of):
         Scan("back.jpg", years=(1950, 1950), record={"is_back": 1}),
     )
     archive.review.decide("accepted", [5], by="Ana")
-    assert witnesses(archive, 1) == [(4, True), (3, False)]
+    assert look_alikes(archive, 1) == [(4, True), (3, False)]
 
     archive.restrictions.set([3])
     archive.restrictions.set([1], restricted=False)  # it was covered, as a copy
-    assert witnesses(archive.for_visitors(), 1) == [(4, True)]
+    assert look_alikes(archive.for_visitors(), 1) == [(4, True)]
     with pytest.raises(NotFound):
-        witnesses(archive.for_visitors(), 3)
+        look_alikes(archive.for_visitors(), 3)
 
 
 def test_a_lone_photograph_without_objects_still_has_a_proposal(archive_of):
