@@ -153,6 +153,9 @@ class Jobs:
             job.stop()
         deadline = time.monotonic() + _SECONDS_TO_END
         for job in jobs:
+            job.wait(1)
+            if job.state == "stopping":
+                _log.warning("Waiting for this to stop: %s.", job.step.stage)
             job.wait(max(0, deadline - time.monotonic()))
 
 

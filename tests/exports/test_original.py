@@ -51,7 +51,7 @@ def known_by_content(archive):
 def index(archive, text, name="sheet.csv"):
     path = archive.folder.parent / name
     path.write_text(text, "utf-8")
-    options = IndexOptions(path, objects=False, text=False, learn=False)
+    options = IndexOptions(catalogue=path, objects=False, text=False, learn=False)
     assert archive.index(path.parent / "photos", options).indexed == 0
     return path
 

@@ -110,6 +110,17 @@ def test_words_are_searched_as_they_were_typed(user):
         expect(user.page.locator("#prevalence h2")).to_contain_text(f"“{word}”, through time")
 
 
+def test_going_back_to_a_search_that_was_never_answered_keeps_its_own_period(user):
+    user.start("what=car&year=1956")
+    with user.slow_answers():
+        user.type("What", "boat in the 1920s")
+        user.type("What", "dress 1940")
+    expect(user.reading).to_contain_text("1940")
+    user.page.go_back()
+    expect(user.reading).to_contain_text("1920")
+    assert user.asked() == {"what": "boat", "year": "the 1920s"}
+
+
 def test_back_and_forward_retrace_searches_tabs_and_photographs(user):
     page = user.page
     with user.slow_answers():

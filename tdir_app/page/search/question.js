@@ -14,7 +14,9 @@ const ROLES = ["like", "period_of"];
 export const drafts = new Map(); // what was typed and not yet entered, the latest last
 const detecting = new Set(); // dropped pictures whose objects were asked for
 const displaced = new Map(); // for a dropped picture, the words or years whose place it took
-let unsettled = {}; // what the server has yet to work into `what` and `year`
+// Until the server has read them, the address says that the words are newer than the period.
+const hintsInAddress = () => (address().has("period_in_words") ? { period_in_words: true } : {});
+let unsettled = hintsInAddress(); // what the server has yet to work into `what` and `year`
 export let aside = []; // examples that new words took the place of
 export let refusals = []; // why dropped pictures were taken out again
 
@@ -55,6 +57,8 @@ const move = (changes, options) => {
   if (after("like").length !== 1) changes.same_place = null;
   // An address with no search opens on a suggestion, so an empty one has to say that it is.
   if (!after("what").join("")) changes.what = NAMES.some((name) => after(name).join("")) ? null : "";
+  const hasPeriod = after("year").length || after("period_of").length;
+  changes.period_in_words = unsettled.period_in_words && hasPeriod ? "true" : null;
   go(changes, options);
   events.asked.emit();
 };
@@ -137,7 +141,7 @@ export async function body() {
 export function settle(changes) {
   unsettled = {};
   // A suggested opening must not slip in under what is being typed.
-  if (parameters().size || !drafts.size) go(changes, { replace: true });
+  if (parameters().size || !drafts.size) go({ ...changes, period_in_words: null }, { replace: true });
 }
 
 const example = (button) => button.closest(".example").dataset;
@@ -174,6 +178,6 @@ addActs({
 events.moved.on(({ byHistory }) => {
   if (!byHistory) return;
   drafts.clear();
-  [unsettled, aside, refusals] = [{}, [], []];
+  [unsettled, aside, refusals] = [hintsInAddress(), [], []];
   events.asked.emit();
 });

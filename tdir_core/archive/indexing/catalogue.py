@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from typing import Any
 from tdir_core.archive.indexing.folders import Root
 from tdir_core.archive.indexing.known_catalogues import (
     HAS_ROW,
+    HIDES,
     Remembered,
     drop_listings,
     hidden_for,
@@ -33,6 +35,9 @@ from tdir_core.sources.catalogues import (
     read_catalogue,
     strictest,
 )
+
+_COLUMN_IS_GONE = "Hidden by the column “{}”, which the catalogue no longer has"
+_ASKED_FOR_COLUMN = re.compile(_COLUMN_IS_GONE.format("(.*)"), re.DOTALL)
 
 
 def _name(row: Row) -> str:
@@ -151,9 +156,8 @@ class Cataloguer:
             # The picture now has another row's name, and that row may be another picture's.
             other_row = f"place_id = ? AND catalogue_id = ? AND named != ? AND {HAS_ROW}"
             keep_restrictions(self._store.db, other_row, place_id, self.catalogue.id, named)
-        if not listing.row.restricted and self._dropped_columns(self.catalogue):
-            own = "place_id = ? AND catalogue_id = ?"
-            keep_restrictions(self._store.db, own, place_id, self.catalogue.id)
+        if not listing.row.restricted and (wordings := self._left_by_columns(place_id)):
+            listing = replace(listing, row=replace(listing.row, restricted=True, unclear=wordings))
         self._store.db.execute(
             "INSERT INTO listings (place_id, catalogue_id, named, said) VALUES (?1, ?2, ?3, ?4) "
             "ON CONFLICT DO UPDATE SET (named, said) = (?3, ?4) "
@@ -161,8 +165,21 @@ class Cataloguer:
             (place_id, self.catalogue.id, named, listing.stored()),
         )
 
+    def _left_by_columns(self, place_id: int) -> tuple[str, ...]:
+        """A row lifts nothing by losing the column that closed it: an editor is asked instead."""
+        earlier = self._store.db.execute(
+            "SELECT said FROM listings WHERE place_id = ? AND catalogue_id = ? "
+            f"AND {HAS_ROW} AND {HIDES}",
+            (place_id, self.catalogue.id),
+        ).fetchone()
+        if earlier is None:
+            return ()
+        asked = map(_ASKED_FOR_COLUMN.fullmatch, Listing.read(earlier[0]).row.unclear)
+        gone = [each[1] for each in asked if each and each[1] not in self.read().header]
+        gone = gone or self._dropped_columns(self.catalogue)
+        return tuple(_COLUMN_IS_GONE.format(name) for name in gone)
+
     def _dropped_columns(self, earlier: Remembered) -> list[str]:
-        """A row lifts nothing by losing the column that closed it."""
         if earlier.id not in self._dropped:
             self._dropped[earlier.id] = [
                 n for n in earlier.access_columns if n not in self.read().header
@@ -240,7 +257,7 @@ class Cataloguer:
             for row in matching.repeated_rows
         )
         dropped = (
-            f"The column “{name}” is gone. What it closed stays so, until an editor lifts that."
+            f"The column “{name}” is gone. What it hid stays hidden, and Held back asks."
             for name in self._dropped_columns(self.catalogue)
         )
         findings = {

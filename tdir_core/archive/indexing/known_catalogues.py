@@ -17,6 +17,8 @@ from tdir_core.sources.addresses import is_address
 from tdir_core.sources.catalogues import Row, read_catalogue, speaks_of_access
 
 HAS_ROW = "json_extract(said, '$.fields') NOTNULL"  # of a listing, unlike those of `hidden_for`
+_UNCLEAR = "json_extract(listings.said, '$.unclear')"
+HIDES = f"json_extract(said, '$.restricted') AND ({_UNCLEAR} IS NULL OR {any_not_open(_UNCLEAR)})"
 _ALL = (
     "SELECT c.*, root_id, prefix, r.path AS root FROM catalogues c "
     "LEFT JOIN folders f ON f.id = folder_id LEFT JOIN roots r ON r.id = root_id ORDER BY c.id"
@@ -115,12 +117,10 @@ def drop_listings(db: sqlite3.Connection, condition: str, *parameters: Any) -> N
 
 def keep_restrictions(db: sqlite3.Connection, condition: str, *parameters: Any) -> None:
     """A restriction outlives its row: only a row that lifts it, or an editor, ends it."""
-    unclear = "json_extract(listings.said, '$.unclear')"
     db.execute(
         "UPDATE photographs SET restricted = 1 WHERE restricted != 1 AND id IN ("
         "SELECT photograph_id FROM places WHERE id IN (SELECT place_id FROM listings "
-        f"WHERE ({condition}) AND named != '' AND json_extract(said, '$.restricted') "
-        f"AND ({unclear} IS NULL OR {any_not_open(unclear)})))",
+        f"WHERE ({condition}) AND named != '' AND {HIDES}))",
         parameters,
     )
 

@@ -204,8 +204,9 @@ class Removal(ForEditors):
     ) -> Undone:
         """Take back the last adding or removing; with `run_id`, only if it is that one.
 
-        A photograph that it brought stays if somebody has worked on it since. One that comes back
-        is hidden until it has met the restricted ones; for `patience`, see `Restrictions.set`.
+        A photograph that it brought stays, with its back, if somebody has worked on it since. One
+        that returns is hidden until it has met the restricted ones; for `patience`, see
+        `Restrictions.set`.
         """
         undoing = self.store.get(UNDOING)
         if not dry_run:
@@ -264,6 +265,7 @@ def _undo(store: Store, undoing: dict[str, Any], tally: Tally) -> None:
     added = db.execute(named, (id_list(added_in(db, run)),)).fetchall()
     first = added[0]["id"] if added else "NULL"
     worked_on = f"SELECT id FROM photographs p WHERE id >= {first} AND ({WORKED_ON})"
+    worked_on += f" UNION SELECT back_id FROM backs WHERE front_id IN ({worked_on})"
     unjudged = f"SELECT id FROM photographs WHERE latest_year IS NULL AND {_CHOSEN}"
     with marking_stale(db), store.transaction():
         store.set(UNDOING, undoing)

@@ -132,9 +132,39 @@ def test_a_row_lifts_nothing_by_losing_the_column_that_closed_it(opened, add, ph
     report = add(catalogue=photos / name)
     assert public(opened) == ["1.jpg", "3.jpg", "4.jpg"]
     assert sent_again or "“Access” is gone" in report.catalogue_problems[-1]
-    opened.restrictions.set([5], restricted=False)
+    put(photos, {name: rows.replace("Gaol", "Jail")})
     add()
-    assert public(opened) == ["1.jpg", "3.jpg", "4.jpg", "5.jpg"]
+    assert public(opened) == ["1.jpg", "3.jpg", "4.jpg"]
+    if sent_again:
+        opened.restrictions.set([2, 5], restricted=False)
+    else:
+        [asked] = opened.held_back.wordings()
+        assert ("“Access”" in asked.text, asked.count) == (True, 2)
+        opened.held_back.answer_wording(asked.text, True, by="Ada")
+    assert len(public(opened)) == 5
+
+
+@pytest.mark.parametrize("undone", [False, True])
+def test_a_column_that_comes_back_decides_again(opened, add, photos, undone):
+    put(photos, {"list.csv": "file,title\n" + "".join(f"{n}.jpg,x\n" for n in range(1, 6))})
+    add()
+    if undone:
+        opened.removal.undo_run()
+    else:
+        put(photos, {"list.csv": ROWS})
+        add()
+    opened.held_back.answer_wording(PERMISSION, True, by="Ada")
+    assert public(opened) == ["1.jpg", "2.jpg"]
+
+
+def test_undoing_an_addition_keeps_the_back_of_a_front_that_stays(opened, add, photos):
+    put(photos, {f"{name}.jpg": jpeg(scene(n)) for n, name in enumerate(["7", "7_verso", "x"], 7)})
+    add()
+    [front] = (each for each in opened.photographs() if each.back_id)
+    opened.lists.add("Cards", [front.id])
+    opened.removal.undo_run()
+    assert [each.file for each in opened.photographs()][5:] == ["7.jpg", "7_verso.jpg"]
+    assert opened.photograph(front.id).back_id == front.back_id
 
 
 def test_a_column_that_is_only_renamed_goes_on_deciding(opened, add, photos):
