@@ -33,7 +33,6 @@ from tdir_app.web.guards import is_loopback
 from tdir_app.web.login import Login
 from tdir_app.web.registry import ArchiveRegistry, LastUsedArchive, UntilScreened
 from tdir_core import NotFound, TdirError
-from tdir_core.archive.records.visibility import BACKS_TEXT
 from tdir_core.archive.store.errors import DatabaseBusy, database_trouble
 
 _HEADERS = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"}
@@ -66,7 +65,7 @@ class Settings:
 def create_app(settings: Settings) -> FastAPI:
     """On loopback the editor's site; elsewhere the visitors', with the editors' under /edit/."""
     registry = ArchiveRegistry(settings.archive, settings.device)
-    registry.archive(registry.first.key).check_columns(set(settings.public_fields) - {BACKS_TEXT})
+    registry.archive(registry.first.key).check_public_fields(settings.public_fields)
     editors, visitors = (Access(registry, may, settings.public_fields) for may in (True, False))
     if settings.public:
         sites = {"": _site(visitors)}

@@ -13,7 +13,6 @@ import tdir_app
 import tdir_core
 from tdir_core import Archive, TdirError
 from tdir_core.archive.publishing.demo import publish_demo
-from tdir_core.archive.records.visibility import BACKS_TEXT
 from tdir_core.files import draft_of
 from tdir_core.locations import checkpoints_folder
 from tdir_core.progress import Progress, silent
@@ -48,7 +47,7 @@ def assemble_space(
     archive: Archive, folder: Path, fields: Sequence[str], title: str, progress: Progress = silent
 ) -> Space:
     """A Space of what this archive's visitors see."""
-    archive.check_columns(set(fields) - {BACKS_TEXT})
+    archive.check_public_fields(fields)
     if Path(name := archive.encoder.identity.name).is_dir():
         raise TdirError(
             f"This archive's encoder is the folder {name}, which a Space cannot load. "

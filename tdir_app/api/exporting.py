@@ -183,8 +183,7 @@ def _written(
         parent=asked.parent,
         entries=entries,
         manifest_address=str(own_address) if served else "",
-        with_restricted=asked.with_restricted,
-        public_fields=fields,
+        contents=contents,
     )
     return file, withheld_note(contents.restricted, contents.backs)
 

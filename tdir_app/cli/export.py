@@ -12,7 +12,6 @@ from tdir_app.exports.selection import RANKED_RESULTS, select
 from tdir_app.wording import withheld_note
 from tdir_core import Archive
 from tdir_core.archive.editing.lists import by_date
-from tdir_core.archive.records.visibility import BACKS_TEXT
 
 
 @click.command("export")
@@ -106,7 +105,7 @@ def command(
         raise click.UsageError("Export either a list or a search, not both.")
     with Archive.open(archive, device=device) as whole, progress_bars() as progress:
         if public:
-            whole.check_columns(set(fields) - {BACKS_TEXT})
+            whole.check_public_fields(fields)
             whole.restrictions.follow(progress)
         opened = whole.for_visitors(fields) if public else whole
         entries = [] if list_name is None else whole.lists.entries(list_name)
@@ -134,8 +133,7 @@ def command(
             only_changed=changed,
             parent=parent,
             entries=entries,
-            with_restricted=with_restricted,
-            public_fields=fields,
+            contents=contents,
         )
     photographs, withheld = contents.photographs, contents.restricted
     counts = {

@@ -16,7 +16,6 @@ from tdir_app.exports.tables import write_columns
 from tdir_core import Archive, Photograph
 from tdir_core.archive.editing.lists import ListEntry
 from tdir_core.archive.records.photographs import without_rejected
-from tdir_core.archive.records.visibility import BACKS_TEXT
 from tdir_core.progress import Progress, silent
 from tdir_core.sources import is_address
 
@@ -59,6 +58,14 @@ PRESETS = {
 }
 
 
+@dataclass(frozen=True, kw_only=True)
+class Contents:
+    archive: Archive  # as the export sees it
+    photographs: list[Photograph]
+    restricted: int = 0  # left out
+    backs: int = 0  # likewise
+
+
 def export(
     archive: Archive,
     photographs: Sequence[Photograph],
@@ -75,6 +82,7 @@ def export(
     manifest_address: str = "",
     with_restricted: bool = False,
     public_fields: Collection[str] = (),
+    contents: Contents | None = None,
 ) -> Path:
     """Writes the photographs as one of `PRESETS`, or in the format of the extension.
 
@@ -87,7 +95,7 @@ def export(
     `parent` is what the items go under in AtoM or ArchivesSpace. A list's `entries` give an exhibit
     its captions and pairs. What is made to be published has only the `public_fields` of the
     columns. `with_restricted` puts all that editors see into a manifest, a contact sheet or
-    embedded copies.
+    embedded copies. `contents` is what `contents_of` gave for the same, if it has been asked.
     """
     path = Path(destination).expanduser()
     chosen = find_preset(preset, path)
@@ -97,7 +105,7 @@ def export(
         raise ExportError(f'The base address "{base_url}" must begin with http:// or https://.')
     if os.path.isfile(path) and archive.is_catalogue(path):  # its rows may lack pictures
         raise ExportError(f"{path} is the archive's own catalogue. Export under another name.")
-    contents = contents_of(
+    contents = contents or contents_of(
         archive, photographs, chosen, only_changed, with_restricted, public_fields
     )
     request = ExportRequest(
@@ -118,14 +126,6 @@ def export(
     except OSError as error:
         raise CannotWrite(path, error) from error
     return path
-
-
-@dataclass(frozen=True, kw_only=True)
-class Contents:
-    archive: Archive  # as the export sees it
-    photographs: list[Photograph]
-    restricted: int = 0  # left out
-    backs: int = 0  # likewise
 
 
 def contents_of(
@@ -157,7 +157,7 @@ def contents_of(
     hidden = {*archive.restrictions.all()}
     kept = [each for each in photographs if each.id not in hidden]
     restricted = len(photographs) - len(kept)
-    archive.check_columns(set(public_fields) - {BACKS_TEXT})
+    archive.check_public_fields(public_fields)
     visitors = archive.for_visitors(public_fields)
     if not preset.to_publish:
         shown = {each.id for each in visitors.photographs(each.id for each in kept)}

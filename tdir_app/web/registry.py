@@ -21,6 +21,7 @@ from tdir_core import Archive, TdirError
 from tdir_core.archive.publishing.demo_work import keep_demo_work
 from tdir_core.archive.store.errors import ArchiveError, DatabaseDamaged
 from tdir_core.archive.upkeep.backups import BACKUP_SECONDS, Backups
+from tdir_core.archive.upkeep.recovery import SEEKING_COPIES
 from tdir_core.files import written_whole
 from tdir_core.jobs import Job
 from tdir_core.locations import data_folder
@@ -53,7 +54,6 @@ class ArchiveRegistry:
     def __init__(self, folder: Path | None = None, device: str = "auto") -> None:
         self.device = device
         self.first = ArchiveRef.of(folder)
-        self._seeking: dict[Path, Job] = {}  # each archive's search for copies, begun on opening
         self._open = {self.first.key: self._opened(folder)}
         self._lock = threading.Lock()
         self._failed_backups: dict[str, str] = {}
@@ -93,7 +93,9 @@ class ArchiveRegistry:
     def unfinished_screening(self) -> Job | None:
         """The first archive's search for what gives restricted photographs away, if one was due."""
         archive = self.archive(self.first.key)
-        return self._seeking[archive.folder] if archive.restrictions.count_unscreened() else None
+        return (
+            archive.jobs.latest(SEEKING_COPIES) if archive.restrictions.count_unscreened() else None
+        )
 
     def warning(self, key: str) -> str:
         """What its editors must know of an archive's safety; empty if all is well."""
@@ -156,7 +158,7 @@ class ArchiveRegistry:
 
     def _opened(self, folder: Path | None) -> Archive:
         archive = Archive.open(folder, device=self.device)
-        self._seeking[archive.folder] = archive.upkeep.start()
+        archive.upkeep.start()
         return archive
 
     def _note_use(self, ref: ArchiveRef) -> None:

@@ -112,18 +112,23 @@ def test_a_job_lets_others_write_and_ends_as_it_would_in_one_turn(copy, monkeypa
     assert not archive.dating.count_outdated()
 
 
-@pytest.mark.parametrize("turn", [1, 3])
-@pytest.mark.parametrize("name", [name for name in JOBS if "learning" not in name])
-def test_a_job_that_was_killed_can_be_asked_for_again(copy, monkeypatch, name, turn):
+def whole_and_killed(copy, monkeypatch, name, turn):
     before, job = JOBS[name]
     whole, archive = copy("whole"), copy("killed")
     for each in (whole, archive):
         before(each)
     job(whole)
     kill(archive, job, monkeypatch, turn)
+    return whole, archive
+
+
+@pytest.mark.parametrize("turn", [1, 3])
+@pytest.mark.parametrize("name", [name for name in JOBS if "learning" not in name])
+def test_a_job_that_was_killed_can_be_asked_for_again(copy, monkeypatch, name, turn):
+    whole, archive = whole_and_killed(copy, monkeypatch, name, turn)
     with Archive.open(archive.folder) as again:
         with suppress(TdirError):  # all may have been done but the records
-            job(again)
+            JOBS[name][1](again)
         again.upkeep.finish_stopped_work()
         assert shown(again) == shown(whole)
 
@@ -131,12 +136,7 @@ def test_a_job_that_was_killed_can_be_asked_for_again(copy, monkeypatch, name, t
 @pytest.mark.parametrize("turn", [1, 3])
 @pytest.mark.parametrize("name", [n for n in JOBS if "learning" not in n and n != "span"])
 def test_an_act_that_was_killed_is_finished_by_the_next_opening(copy, monkeypatch, name, turn):
-    before, job = JOBS[name]
-    whole, archive = copy("whole"), copy("killed")
-    for each in (whole, archive):
-        before(each)
-    job(whole)
-    kill(archive, job, monkeypatch, turn)
+    whole, archive = whole_and_killed(copy, monkeypatch, name, turn)
     assert shown(archive) != shown(whole)
     for _ in range(2):
         with Archive.open(archive.folder) as again:

@@ -12,6 +12,7 @@ from tdir_core.archive.records.photographs import (
     require_photographs,
     without_rejected,
 )
+from tdir_core.archive.records.signatures import one_line
 from tdir_core.archive.records.visibility import ForEditors
 from tdir_core.archive.store.database import Store
 from tdir_core.archive.store.values import id_list
@@ -184,7 +185,7 @@ def _caption(text: str) -> str:
 
 def list_name(text: str) -> str:
     """A name as it is stored, so that two which look alike are alike."""
-    name = unicodedata.normalize("NFC", " ".join(text.encode(errors="replace").decode().split()))
+    name = unicodedata.normalize("NFC", one_line(text))
     if not 0 < len(name) <= MAX_NAME:
         raise TdirError(f"Give the list a name of 1 to {MAX_NAME} characters.")
     return name

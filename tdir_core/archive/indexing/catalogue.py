@@ -69,7 +69,6 @@ class Cataloguer:
         # Before reading, so that an edit made during the run is noticed by the next.
         version = catalogue.version()
         self.lost = version is None
-        self._dropped: dict[int, list[str]] = {}  # by the earlier edition's id
         self._stamp = [version, dict(catalogue.columns), survey.count()]
 
     @property
@@ -180,11 +179,7 @@ class Cataloguer:
         return tuple(_COLUMN_IS_GONE.format(name) for name in gone)
 
     def _dropped_columns(self, earlier: Remembered) -> list[str]:
-        if earlier.id not in self._dropped:
-            self._dropped[earlier.id] = [
-                n for n in earlier.access_columns if n not in self.read().header
-            ]
-        return self._dropped[earlier.id]
+        return [name for name in earlier.access_columns if name not in self.read().header]
 
     def _succeed_earlier_editions(self) -> None:
         """One that is gone, or was sent again under its name, leaves this one the files of both."""

@@ -138,21 +138,7 @@ class HeldBack(ForEditors):
         pair = (photograph_id, other_id, kind)
         with self.store.transaction() as db:
             require_photographs(self.store, [photograph_id])
-            # A refused offer is noted the other way round, so that taking it back hides nothing.
-            turned = (other_id, photograph_id, kind)
-            offer = Comparison(photograph_id, other_id, "replaces", hidden=False)
-            if kind == "replaces" and same is False and offer in self.comparisons():
-                db.execute(
-                    "INSERT INTO relations VALUES (?, ?, 'replaces', 'different', ?, ?)",
-                    (other_id, photograph_id, *signature(by)),
-                )
-                return
-            refusal = "(photograph_id, other_id, kind, answer) = (?, ?, ?, 'different')"
-            if (
-                same is None
-                and kind == "replaces"
-                and db.execute(f"DELETE FROM relations WHERE {refusal}", turned).rowcount
-            ):
+            if kind == "replaces" and self._answer_offer(photograph_id, other_id, same, by):
                 return
             answer = None if same is None else "same" if same else "different"
             changed = db.execute(
@@ -163,6 +149,20 @@ class HeldBack(ForEditors):
             if not changed.rowcount:
                 raise NotFound("Those two are no longer asked about.")
             marks.uncover(self.store, [photograph_id])
+
+    def _answer_offer(self, new_id: int, old_id: int, same: bool | None, by: str) -> bool:
+        """False if it is none. A refusal is noted the other way round, and so hides nothing."""
+        db = self.store.db
+        if same is None:
+            refusal = "(photograph_id, other_id, kind, answer) = (?, ?, 'replaces', 'different')"
+            return (
+                db.execute(f"DELETE FROM relations WHERE {refusal}", (old_id, new_id)).rowcount > 0
+            )
+        if same or Comparison(new_id, old_id, "replaces", hidden=False) not in self.comparisons():
+            return False
+        refusing = "INSERT INTO relations VALUES (?, ?, 'replaces', 'different', ?, ?)"
+        db.execute(refusing, (old_id, new_id, *signature(by)))
+        return True
 
     def removed_thumbnail(self, photograph_id: int) -> Path:
         """Of a restricted photograph that has left the archive, to compare another with."""

@@ -14,6 +14,7 @@ from tdir_core.archive.estimates.dating import closer_curve
 from tdir_core.archive.estimates.tables import PhotographTable
 from tdir_core.archive.records.photographs import read_matched_objects, without_rejected
 from tdir_core.archive.records.reader import Reader
+from tdir_core.archive.records.visibility import BACKS_TEXT
 from tdir_core.archive.search import counting, words
 from tdir_core.archive.search.cache import SearchCache
 from tdir_core.archive.search.folding import fold_copies
@@ -190,7 +191,11 @@ class Searcher(Reader):
         places = np.unique(table.collection[self.in_results(table)])
         return [name for place in places if (name := table.collections[place])]
 
-    def check_columns(self, names: Collection[str]) -> None:
+    def check_public_fields(self, fields: Collection[str]) -> None:
+        """Those that an operator names for visitors, of which `tdir_text` is no column."""
+        self._check_columns(set(fields) - {BACKS_TEXT})
+
+    def _check_columns(self, names: Collection[str]) -> None:
         columns = self.columns() if names else []
         if unknown := [name for name in names if name not in columns]:
             raise QueryError(
@@ -207,7 +212,7 @@ class Searcher(Reader):
         if query.collections:
             allowed &= table.in_collections(query.collections)
         if query.fields:
-            self.check_columns(query.fields)
+            self._check_columns(query.fields)
             wanted = tuple(query.fields.items())
             allowed &= table.among(self._having_fields(self.store.revision(), wanted))
         return allowed

@@ -18,6 +18,7 @@ from tdir_core.archive.store.unfinished import finish_acts
 from tdir_core.jobs import Job
 from tdir_core.progress import Progress, silent
 
+SEEKING_COPIES = "copies"  # the name of that job
 _log = logging.getLogger(__name__)
 
 
@@ -50,7 +51,7 @@ class Upkeep(ForEditors):
                 Restrictions(self.store).seek_copies(progress, workers=1)
 
         self.store.jobs.start("stopped work", self.finish_stopped_work)
-        return self.store.jobs.start("copies", seek)
+        return self.store.jobs.start(SEEKING_COPIES, seek)
 
 
 def _finish_acts(store: Store, progress: Progress) -> None:

@@ -40,11 +40,13 @@ def files_in_doubt(
     """
     doubts: dict[str, dict[str, None]] = defaultdict(dict)
     folder = _Folder(catalogue.rows, files, found, guessed)
-    for place, row in enumerate(catalogue.rows) if folder.uncertain else ():
-        for file, wordings in folder.meant_by_row(place) if row.restricted else ():
+    rows = catalogue.rows if folder.uncertain else ()
+    restricted = {place: row for place, row in enumerate(rows) if row.restricted}
+    for place in restricted:
+        for file, wordings in folder.meant_by_row(place):
             doubts[file] |= dict.fromkeys(wordings)
-    for place, row in enumerate(catalogue.rows) if folder.uncertain else ():
-        for file in folder.mistyped_in(place) if row.restricted else ():
+    for place, row in restricted.items():
+        for file in folder.mistyped_in(place):
             slip = f"A restricted row names {row.file}, which is not here and may be mistyped"
             doubts.setdefault(file, dict.fromkeys(row.unclear or [slip]))
     nameless = []
